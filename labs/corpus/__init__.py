@@ -1,0 +1,7 @@
+"""Reading text: the course texts, single files, and collections too large for memory."""
+
+from labs.corpus.course_texts import PASSAGE, Corpus, load
+from labs.corpus.documents import read_documents
+from labs.corpus.text_files import read_text
+
+__all__ = ["PASSAGE", "Corpus", "load", "read_documents", "read_text"]

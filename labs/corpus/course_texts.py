@@ -1,0 +1,175 @@
+"""The two course texts, and what stands in for them when they cannot be had."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from labs.corpus.text_files import read_text
+from labs.downloads import DownloadError, cache_dir, download
+
+MIN_CORPUS_CHARS = 20_000
+MAX_CORPUS_CHARS = 20_000_000
+
+# Sonnet 18 and Sonnet 29, by William Shakespeare. Neither is in Tiny Shakespeare, but both use
+# only its 65 characters, so the shipped models can read them whatever text the course runs on.
+PASSAGE = """\
+Shall I compare thee to a summer's day?
+Thou art more lovely and more temperate:
+Rough winds do shake the darling buds of May,
+And summer's lease hath all too short a date;
+Sometime too hot the eye of heaven shines,
+And often is his gold complexion dimm'd;
+And every fair from fair sometime declines,
+By chance or nature's changing course untrimm'd;
+But thy eternal summer shall not fade,
+Nor lose possession of that fair thou ow'st;
+Nor shall Death brag thou wander'st in his shade,
+When in eternal lines to time thou grow'st:
+So long as men can breathe or eyes can see,
+So long lives this, and this gives life to thee.
+
+When, in disgrace with fortune and men's eyes,
+I all alone beweep my outcast state,
+And trouble deaf heaven with my bootless cries,
+And look upon myself and curse my fate,
+Wishing me like to one more rich in hope,
+Featured like him, like him with friends possess'd,
+Desiring this man's art and that man's scope,
+With what I most enjoy contented least;
+Yet in these thoughts myself almost despising,
+Haply I think on thee, and then my state,
+Like to the lark at break of day arising
+From sullen earth, sings hymns at heaven's gate;
+For thy sweet love remember'd such wealth brings
+That then I scorn to change my state with kings.
+"""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a course text comes from."""
+
+    title: str
+    filename: str
+    url: str
+    sha256: str
+    length: int  # in characters; a stand-in is cut to the same length
+
+
+SOURCES = {
+    "shakespeare": Source(
+        "Tiny Shakespeare",
+        "tinyshakespeare.txt",
+        "https://raw.githubusercontent.com/karpathy/char-rnn/"
+        "6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
+        "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
+        1_115_394,
+    ),
+    "verdict": Source(
+        "“The Verdict”",
+        "the-verdict.txt",
+        "https://raw.githubusercontent.com/rasbt/LLMs-from-scratch/"
+        "28c65cdfbc3338e2e040016eea4b7fdf556e4d57/ch02/01_main-chapter-code/the-verdict.txt",
+        "b41e41a68f0398a3154ae69e2e4c0e2694e17fe0d66730536837f1b01935b31f",
+        20_479,
+    ),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """A text to learn from. `name` is "shakespeare" or "verdict" only for the real thing."""
+
+    name: str
+    text: str
+    title: str = ""
+    notice: str = field(default="", compare=False)  # why this is not the text that was asked for
+
+    @property
+    def train(self) -> str:
+        """The first 90% of the characters."""
+        return self.text[: len(self.text) * 9 // 10]
+
+    @property
+    def val(self) -> str:
+        """The last 10%, held out from training."""
+        return self.text[len(self.text) * 9 // 10 :]
+
+    @property
+    def fingerprint(self) -> str:
+        """Twelve hex digits that tell this text from any other."""
+        return _sha256(self.text)[:12]
+
+    def __repr__(self) -> str:
+        return f"{self.title or self.name}: {len(self.text):,} characters"
+
+
+def load(name: str | None = None) -> Corpus:
+    """A course text: "shakespeare" or "verdict". With no name, `LABS_CORPUS` or Shakespeare."""
+    if name is None and (path := os.environ.get("LABS_CORPUS")):
+        return _own_text(Path(path).expanduser())
+    name = "shakespeare" if name is None else name
+    if name not in SOURCES:
+        raise ValueError(
+            f"There is no course text {name!r}. Choose from {list(SOURCES)}, or open your own "
+            "with read_text(path) or LABS_CORPUS."
+        )
+    source = SOURCES[name]
+    try:
+        return Corpus(name, _real_text(source), source.title)
+    except DownloadError as error:
+        return _stand_in(source, str(error))
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _real_text(source: Source) -> str:
+    folder = os.environ.get("LABS_DATA")
+    if folder and (path := Path(folder).expanduser() / source.filename).is_file():
+        text = read_text(path)
+        if _sha256(text) != source.sha256:
+            raise ValueError(
+                f"{path} is not {source.title}: its SHA-256 differs. Replace it with {source.url} "
+                "or, to run the course on a text of your own, set LABS_CORPUS."
+            )
+        return text
+    return read_text(download(source.url, source.sha256, cache_dir() / source.filename))
+
+
+def _own_text(path: Path) -> Corpus:
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        raise ValueError(f"LABS_CORPUS: {error}") from None
+    for name, source in SOURCES.items():
+        if _sha256(text) == source.sha256:
+            return Corpus(name, text, source.title)
+    if not MIN_CORPUS_CHARS <= len(text) <= MAX_CORPUS_CHARS:
+        raise ValueError(
+            f"LABS_CORPUS: {path} has {len(text):,} characters, and the lessons need between "
+            f"{MIN_CORPUS_CHARS:,} and {MAX_CORPUS_CHARS:,}. `labs train` and `labs prepare` "
+            "stream texts of any size."
+        )
+    notice = (
+        "LABS_CORPUS is set, so this lesson runs on your own text. Where the prose quotes a "
+        "figure for Tiny Shakespeare, yours will differ."
+    )
+    return Corpus(f"file:{path.name}", text, path.name, notice)
+
+
+def _stand_in(source: Source, reason: str) -> Corpus:
+    from pydoc_data.topics import topics
+
+    # Some topics quote others whole, and repeats would leak into the held-out tenth.
+    paragraphs = dict.fromkeys(p for text in topics.values() for p in text.split("\n\n"))
+    notice = (
+        f"{source.title} is not available, so Python's own documentation stands in, and the "
+        f"numbers differ from those in the prose. {reason} To get the real text, run again "
+        f"online without LABS_OFFLINE, or save {source.url} as {source.filename} in a folder "
+        "and set LABS_DATA to that folder."
+    )
+    text = "\n\n".join(paragraphs)[: source.length]
+    return Corpus("pydoc", text, "Python's documentation", notice)

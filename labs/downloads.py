@@ -1,0 +1,46 @@
+"""Checked downloads into the user's cache."""
+
+import os
+from pathlib import Path
+
+TIMEOUT_SECONDS = 5
+
+
+class DownloadError(ValueError):
+    """Something that lives on the network cannot be had."""
+
+
+def offline() -> bool:
+    """Whether `LABS_OFFLINE` forbids downloads."""
+    return os.environ.get("LABS_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def cache_dir() -> Path:
+    """`LABS_CACHE`, or the course's folder in the system's usual place for caches."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("LABS_CACHE") or user_cache_path("tokens-to-tiles"))
+
+
+def download(url: str, sha256: str, target: Path, *, progress: bool = False) -> Path:
+    """Make `target` a file with this checksum, downloading it unless it is one already."""
+    import pooch
+
+    if target.is_file() and pooch.file_hash(str(target)) == sha256:
+        return target
+    if offline():
+        raise DownloadError(f"LABS_OFFLINE is set, so {target.name} was not downloaded.")
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=progress, timeout=TIMEOUT_SECONDS)
+    try:
+        pooch.retrieve(url, sha256, fname=target.name, path=target.parent, downloader=downloader)
+    except OSError as error:
+        raise DownloadError(
+            f"{target.name} could not be downloaded ({type(error).__name__}) from {url}"
+        ) from error
+    except ValueError as error:
+        raise DownloadError(
+            f"The download of {target.name} had the wrong SHA-256 and was discarded. "
+            "A proxy or a sign-in page may have answered in place of the server."
+        ) from error
+    return target

@@ -1,0 +1,138 @@
+"""The GPT-2 and GPT-4 split patterns, written out as loops over UTF-8 bytes.
+
+Each `_end` function tries its pattern's alternatives in the pattern's order.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from labs.tokenizers.engine import Array, compiled, inlined
+
+OTHER, LETTER, NUMBER, SPACE = 0, 1, 2, 3
+BLANK, QUOTE, LF, CR = b" '\n\r"
+D, E, L, M, R, S, T, V = b"delmrstv"
+
+
+@cache
+def unicode_classes() -> Array:
+    """The class of every code point, as `tokenizers` and `tiktoken` see it (Unicode 16)."""
+    ranges = json.loads(Path(__file__).with_name("unicode_classes.json").read_bytes())
+    classes = np.full(0x110000, OTHER, np.uint8)
+    for name, kind in ((r"\p{L}", LETTER), (r"\p{N}", NUMBER), (r"\s", SPACE)):
+        for first, last in ranges[name]:
+            classes[first : last + 1] = kind
+    return classes
+
+
+@compiled
+def _classify(data: Array, classes: Array) -> Array:
+    """For each byte, the class of the character that it belongs to."""
+    kinds = np.empty(len(data), np.uint8)
+    i = 0
+    while i < len(data):
+        lead = np.int64(data[i])
+        if lead < 0x80:
+            kinds[i] = classes[lead]
+            i += 1
+        else:
+            width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+            point = lead & (0x7F >> width)
+            for j in range(i + 1, i + width):
+                point = point << 6 | (data[j] & 0x3F)
+            for j in range(i, i + width):
+                kinds[j] = classes[point]
+            i += width
+    return kinds
+
+
+@inlined
+def _run_end(kinds: Array, i: int, stop: int, kind: int) -> int:
+    while i < stop and kinds[i] == kind:
+        i += 1
+    return i
+
+
+@inlined
+def _next_char(data: Array, i: int) -> int:
+    return i + (1 if data[i] < 0x80 else 2 if data[i] < 0xE0 else 3 if data[i] < 0xF0 else 4)
+
+
+@inlined
+def _all_but_last_space(data: Array, start: int, end: int) -> int:
+    """Whitespace leaves its last character to the word that follows, unless it has only one."""
+    last = end - 1
+    while data[last] & 0xC0 == 0x80:
+        last -= 1
+    return last if last > start else end
+
+
+@compiled
+def _contraction_end(data: Array, i: int, stop: int, any_case: bool) -> int:
+    """The end of 's 't 're 've 'm 'll or 'd at the quote `i`, or 0."""
+    lower = 0x20 if any_case else 0
+    a = data[i + 1] | lower if i + 1 < stop else 0
+    b = data[i + 2] | lower if i + 2 < stop else 0
+    if a in (S, T, M, D):
+        return i + 2
+    if (a in (R, V) and b == E) or (a == L and b == L):
+        return i + 3
+    if any_case and i + 2 < stop and data[i + 1] == 0xC5 and data[i + 2] == 0xBF:
+        return i + 3  # the long s, U+017F, is an s when case is ignored
+    return 0
+
+
+@inlined
+def _gpt2_end(data: Array, kinds: Array, i: int, stop: int) -> int:
+    body = i + 1 if data[i] == BLANK and i + 1 < stop else i
+    end = _run_end(kinds, body, stop, kinds[body])
+    if kinds[body] == SPACE and end < stop:
+        end = _all_but_last_space(data, i, end)
+    return end
+
+
+@inlined
+def _gpt4_end(data: Array, kinds: Array, i: int, stop: int) -> int:
+    kind, second = kinds[i], _next_char(data, i)
+    following = kinds[second] if second < stop else SPACE
+    if kind == NUMBER:  # up to three digits
+        end = second
+        for _ in range(2):
+            if end < stop and kinds[end] == NUMBER:
+                end = _next_char(data, end)
+    elif kind == LETTER or (following == LETTER and data[i] != LF and data[i] != CR):
+        end = _run_end(kinds, second, stop, LETTER)  # a word, and one mark or space before it
+    elif kind == OTHER or (data[i] == BLANK and following == OTHER):
+        end = _run_end(kinds, second, stop, OTHER)  # punctuation, and the line breaks after it
+        while end < stop and (data[end] == LF or data[end] == CR):
+            end += 1
+    else:
+        end = _run_end(kinds, second, stop, SPACE)
+        if end < stop:  # stop after the last line break, if there is one
+            line = end
+            while line > i and data[line - 1] != LF and data[line - 1] != CR:
+                line -= 1
+            end = line if line > i else _all_but_last_space(data, i, end)
+    return end
+
+
+@compiled
+def piece_ends(data: Array, document_ends: Array, classes: Array, gpt4: bool) -> Array:
+    """Where each piece of each document ends. `data` must be valid UTF-8."""
+    kinds = _classify(data, classes)
+    ends = np.empty(len(data), np.int64)
+    count = i = 0
+    for stop in document_ends:
+        while i < stop:
+            end = _contraction_end(data, i, stop, gpt4) if data[i] == QUOTE else 0
+            if end:
+                i = end
+            elif gpt4:
+                i = _gpt4_end(data, kinds, i, stop)
+            else:
+                i = _gpt2_end(data, kinds, i, stop)
+            ends[count] = i
+            count += 1
+    return ends[:count]

@@ -1,0 +1,92 @@
+"""Writing Hugging Face's `tokenizer.json`, and how it spells bytes. `loading` reads it."""
+
+import json
+from typing import Any
+
+from labs.files import PathLike, write_text
+from labs.tokenizers.spec import Spec
+from labs.tokenizers.splitting import NORMALIZERS, PATTERNS
+
+# JSON holds text, so each byte is spelled as a visible character. The 68 bytes that are not
+# visible in Latin-1 borrow characters from U+0100 on. That is why a space appears as Ġ.
+_VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_HIDDEN = [byte for byte in range(256) if byte not in _VISIBLE]
+BYTE_SPELLING = {byte: chr(byte) for byte in _VISIBLE} | {
+    byte: chr(0x100 + i) for i, byte in enumerate(_HIDDEN)
+}
+
+
+def spell(token: bytes, alphabet: str = "bytes") -> str:
+    """A token as the file writes it.
+
+    >>> spell(b" cat")
+    'Ġcat'
+    """
+    return (
+        token.decode("latin-1").translate(BYTE_SPELLING) if alphabet == "bytes" else token.decode()
+    )
+
+
+def check_special_tokens(spec: Spec) -> None:
+    """Special and ordinary tokens share the file's vocabulary, so they must not look alike."""
+    if not spec.special_tokens:
+        return
+    tokens = set(spec.vocab.values())
+    spellings = {spell(token, spec.alphabet) for token in tokens}
+    for text in spec.special_tokens:
+        if text in spellings or text.encode() in tokens:
+            raise ValueError(
+                f"The special token {text!r} is spelled like an ordinary token. Choose a spelling "
+                "that the training text lacks, or take it out of that text."
+            )
+
+
+def write(path: PathLike, spec: Spec) -> None:
+    """Save `spec` so that `tokenizers.Tokenizer.from_file` gives the same ids."""
+    spelled = {i: spell(token, spec.alphabet) for i, token in spec.vocab.items()}
+    flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False}
+    steps = [{"type": NORMALIZERS[step]} for step in spec.normalize]
+    document = {
+        "version": "1.0",
+        "truncation": None,
+        "padding": None,
+        "added_tokens": [
+            {"id": i, "content": text, **flags, "special": True}
+            for text, i in spec.special_tokens.items()
+        ],
+        "normalizer": {"type": "Sequence", "normalizers": steps} if steps else None,
+        "pre_tokenizer": _pre_tokenizer(spec),
+        "post_processor": None,
+        "decoder": _byte_level(False) if spec.alphabet == "bytes" else {"type": "Fuse"},
+        "model": {
+            "type": "BPE",
+            "dropout": None,
+            "unk_token": None,
+            "continuing_subword_prefix": None,
+            "end_of_word_suffix": None,
+            "fuse_unk": False,
+            "byte_fallback": False,
+            "ignore_merges": spec.lookup_only,
+            # tokenizers renumbers special tokens that are missing from the vocabulary.
+            "vocab": {text: i for i, text in spelled.items()} | spec.special_tokens,
+            "merges": [[spelled[left], spelled[right]] for left, right in spec.merges],
+        },
+    }
+    write_text(path, json.dumps(document, ensure_ascii=False) + "\n")
+
+
+def _byte_level(gpt2_split: bool) -> dict[str, Any]:
+    flags = {"add_prefix_space": False, "trim_offsets": False, "use_regex": gpt2_split}
+    return {"type": "ByteLevel", **flags}
+
+
+def _pre_tokenizer(spec: Spec) -> dict[str, Any] | None:
+    if spec.alphabet == "bytes" and spec.split in (None, "gpt2"):
+        return _byte_level(spec.split == "gpt2")
+    if spec.split is None:
+        return None
+    pattern = {"Regex": PATTERNS.get(spec.split, spec.split)}
+    split = {"type": "Split", "pattern": pattern, "behavior": "Isolated", "invert": False}
+    if spec.alphabet == "chars":
+        return split
+    return {"type": "Sequence", "pretokenizers": [split, _byte_level(False)]}

@@ -1,0 +1,23 @@
+"""Everything that defines a BPE tokenizer, as plain data."""
+
+from dataclasses import dataclass, field
+
+MAX_VOCAB_SIZE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What training produces, and what a `tokenizer.json` holds."""
+
+    vocab: dict[int, bytes]  # the ordinary tokens
+    merges: list[tuple[int, int]]
+    alphabet: str  # "bytes" or "chars"
+    split: str | None = None
+    normalize: tuple[str, ...] = ()
+    special_tokens: dict[str, int] = field(default_factory=dict)
+    lookup_only: bool = False  # a CharTokenizer's file
+
+    def merged_ids(self) -> list[int]:
+        """The id of the token that each merge makes."""
+        ids = {token: i for i, token in self.vocab.items()}
+        return [ids[self.vocab[left] + self.vocab[right]] for left, right in self.merges]

@@ -1,0 +1,114 @@
+"""The steps before merging: normalise the text, and split it into pieces that no merge crosses.
+
+Normalisation, and any pattern but the two compiled ones, are done by Hugging Face `tokenizers`.
+Libraries follow different versions of Unicode, and a saved file must give the same ids there.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from labs.tokenizers.base import utf8
+
+# OpenAI's patterns. tiktoken writes GPT-4's digits as {1,3}+, which means the same to it, but
+# which the regex engine of `tokenizers` reads as "any number of groups".
+PATTERNS = {
+    "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+    "gpt4": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
+}
+NAMES = {pattern: name for name, pattern in PATTERNS.items()}
+NORMALIZERS = {"nfkc": "NFKC", "lowercase": "Lowercase", "nfc": "NFC", "nfd": "NFD", "nfkd": "NFKD"}
+
+# Where both standard splits always end a piece, whatever lies further off, and whatever
+# normalisation does: before a space that follows a word, between a letter and some punctuation,
+# and after a lone line break.
+SAFE_CUT = re.compile(r"(?<=\S)(?= )|(?<=[a-zA-Z一-龥])(?=[\n,.，。])|(?<=\S\n)(?=\S)")
+PART_CHARS = 1 << 20
+
+
+def checked_split(split: str | None) -> str | None:
+    """A user's `split` argument, with the standard patterns replaced by their names."""
+    if split is None or (isinstance(split, str) and split in PATTERNS):
+        return split
+    if not isinstance(split, str) or re.fullmatch(r"[\w-]*", split):
+        raise ValueError(f"split={split!r} is not 'gpt2', 'gpt4', None or a regular expression.")
+    if name := NAMES.get(split.replace("{1,3}+", "{1,3}")):
+        return name
+    if found := re.search(r"(?<!\\[xu])\{\d*,?\d+,?\}\+", split):
+        raise ValueError(
+            f"Regex engines disagree on what {found[0]} means in a split pattern. Leave out the "
+            "+, or write an atomic group, (?>...)."
+        )
+    pattern_splitter(split)
+    return split
+
+
+def checked_normalize(steps: str | Iterable[str] | None) -> tuple[str, ...]:
+    """A user's `normalize` argument as a tuple of known steps."""
+    steps = (steps,) if isinstance(steps, str) else tuple(steps or ())
+    for step in steps:
+        if step not in NORMALIZERS:
+            raise ValueError(f"normalize has no step {step!r}. Choose from {list(NORMALIZERS)}.")
+    return steps
+
+
+def normalize_text(text: str, steps: str | Iterable[str]) -> str:
+    """`text` after each step in turn.
+
+    >>> normalize_text("Ｆiﬁ", ["nfkc", "lowercase"])
+    'fifi'
+    """
+    utf8(text)
+    for step in checked_normalize(steps):
+        if not text.isascii():
+            text = _normalizer(step).normalize_str(text)
+        elif step == "lowercase":
+            text = text.lower()
+    return text
+
+
+@cache
+def _normalizer(step: str) -> Any:
+    from tokenizers import normalizers
+
+    return getattr(normalizers, NORMALIZERS[step])()
+
+
+@cache
+def pattern_splitter(pattern: str) -> Any:
+    """The `tokenizers` splitter that keeps both the matches and the text between them."""
+    from tokenizers import Regex, pre_tokenizers
+
+    try:
+        return pre_tokenizers.Split(Regex(pattern), "isolated")
+    except Exception as error:  # tokenizers raises nothing more specific
+        raise ValueError(f"The split pattern {pattern!r} is not valid: {error}.") from None
+
+
+def safe_parts(blocks: Iterable[str], keep_whole: Sequence[str] = ()) -> Iterator[str]:
+    """Regroup one document into parts that a standard split can treat separately.
+
+    No cut falls inside any of the strings in `keep_whole`.
+    """
+    margin = max(map(len, keep_whole), default=0)
+    text, searched = "", 0
+    for block in blocks:
+        text, start = text + block, 0
+        while cut := _next_cut(text, max(start + PART_CHARS, searched), margin, keep_whole):
+            yield text[start:cut]
+            start = cut
+        text = text[start:]
+        searched = len(text) - margin - 1
+    yield text
+
+
+def _next_cut(text: str, start: int, margin: int, keep_whole: Sequence[str]) -> int | None:
+    for match in SAFE_CUT.finditer(text, start, max(0, len(text) - margin)):
+        at = match.start()
+        if not any(
+            word in text[max(0, at - len(word) - 1) : at + len(word)] for word in keep_whole
+        ):
+            return at
+    return None

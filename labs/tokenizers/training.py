@@ -1,0 +1,84 @@
+"""From documents to a vocabulary: count the distinct pieces, then let the engine merge."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labs.tokenizers.base import nothing_to_train_on
+from labs.tokenizers.batches import (
+    Part,
+    Texts,
+    batched,
+    code_points,
+    cut_into_pieces,
+    in_threads,
+    parts_of,
+)
+from labs.tokenizers.engine import Array
+from labs.tokenizers.engine.distinct import distinct
+from labs.tokenizers.engine.train import learn_merges
+
+Counted = tuple[Array, Array, Array]  # the pieces' bytes, where each ends, how often each occurs
+
+MAX_UNSPLIT_BYTES = 50_000_000
+MAX_DISTINCT_BYTES = 500_000_000  # the engine numbers three pairs for each byte, in 31 bits
+MAX_VOCAB_BYTES = 200_000_000
+
+
+def count_pieces(texts: Texts, split: str | None, normalize: Sequence[str]) -> Counted:
+    """The distinct pieces of all documents, in order of first occurrence, with their counts."""
+
+    def count(batch: list[Part]) -> Counted:
+        data, ends, _ = cut_into_pieces([text for text, _ in batch], split, normalize)
+        data, ends, which = distinct(data, ends)
+        return data, ends, np.bincount(which)
+
+    tallies: list[Counted] = []
+    waiting = 0
+    for tally in in_threads(count, batched(parts_of(texts, split))):
+        tallies.append(tally)
+        waiting += len(tally[0])
+        # Combining only when the backlog is as large as the total keeps the time linear.
+        if waiting > max(len(tallies[0][0]), 1 << 23):
+            tallies, waiting = [_combined(tallies, split)], 0
+    if not tallies:
+        raise nothing_to_train_on()
+    return _combined(tallies, split)
+
+
+def _combined(tallies: list[Counted], split: str | None) -> Counted:
+    datas, all_ends, counts = zip(*tallies, strict=True)
+    sizes = np.concatenate([np.diff(ends, prepend=0) for ends in all_ends])
+    joined = np.concatenate(datas)
+    joined.flags.writeable = False  # the same type as fresh text, so Numba compiles once
+    data, ends, which = distinct(joined, np.cumsum(sizes))
+    limit = MAX_DISTINCT_BYTES if split else MAX_UNSPLIT_BYTES
+    if len(data) > limit:
+        raise ValueError(
+            f"Training would hold more than {limit // 10**6} MB of distinct text in memory. With "
+            "split='gpt2' or 'gpt4' (--split) it streams, and keeps only the distinct words."
+        )
+    return data, ends, np.bincount(which, np.concatenate(counts)).astype(np.int64)
+
+
+def learn_vocab(
+    pieces: Counted, num_merges: int, alphabet: str, extra_chars: str
+) -> tuple[dict[int, bytes], list[tuple[int, int]]]:
+    """The vocabulary (the alphabet, then one token for each merge) and the merges."""
+    data, ends, counts = pieces
+    if alphabet == "bytes":
+        tokens, symbols = [bytes([byte]) for byte in range(256)], data
+    else:
+        points, ends = code_points(data, ends)
+        known = sorted({*np.flatnonzero(np.bincount(points)).tolist(), *map(ord, extra_chars)})
+        tokens, symbols = [chr(point).encode() for point in known], np.searchsorted(known, points)
+    merges = learn_merges(symbols.astype(np.int32), ends, counts, len(tokens), num_merges)
+    size = 0
+    for left, right in merges:
+        tokens.append(tokens[left] + tokens[right])
+        if (size := size + len(tokens[-1])) > MAX_VOCAB_BYTES:
+            raise ValueError(
+                f"{num_merges:,} merges are too many for this text: no pair repeats any more, so "
+                "the tokens just grow. Ask for fewer, or use split='gpt2' or 'gpt4'."
+            )
+    return dict(enumerate(tokens)), merges
