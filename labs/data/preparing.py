@@ -1,0 +1,98 @@
+"""Encoding a stream of documents straight into token files, in constant memory."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labs.data.token_files import describe, description_path, dtype_for
+from labs.files import PathLike, replacing
+from labs.tokenizers import END_OF_TEXT, BPETokenizer
+from labs.tokenizers.batches import Texts
+
+SCAN_TOKENS = 1 << 20
+
+
+def encode_to_file(
+    path: PathLike, texts: Texts, tokenizer: BPETokenizer, allow_special: bool = False
+) -> int:
+    """Write the ids of `texts` as one token file, and return how many there are."""
+    with replacing(path, description_path(path)) as (tokens, description):
+        batches = (ids for ids, _ in tokenizer.encode_stream(texts, allow_special))
+        count = _write(tokens, batches, tokenizer)
+        description.write_bytes(describe(count, tokenizer.vocab_size, tokenizer.fingerprint))
+    return count
+
+
+def prepare(
+    folder: PathLike,
+    texts: Texts,
+    tokenizer: BPETokenizer,
+    *,
+    val_fraction: float = 0.1,
+    end_of_text: str = END_OF_TEXT,
+    allow_special: bool = False,
+) -> tuple[int, int]:
+    """Write `train.bin` and `val.bin`, and return their lengths in tokens.
+
+    `end_of_text` goes between documents. `val.bin` is the last `val_fraction` of the tokens. It
+    starts at the start of a document, if one is near enough to keep it within half of that size.
+    """
+    if not 0 < val_fraction < 1:
+        raise ValueError(f"val_fraction must lie between 0 and 1, not {val_fraction}.")
+    separator = tokenizer.special_tokens.get(end_of_text)
+    dtype = dtype_for(tokenizer.vocab_size)
+
+    def separated() -> Iterator[NDArray[Any]]:
+        owed = 0  # a separator waits until it is known that another document follows
+        for ids, ends in tokenizer.encode_stream(texts, allow_special):
+            places = np.concatenate([np.zeros(owed, int), ends[ends < len(ids)]])
+            owed = int(len(ids) in ends)
+            if separator is not None:
+                ids = np.insert(ids, places, separator)
+            elif len(places):
+                raise ValueError(
+                    f"There are several documents, but the tokenizer has no {end_of_text!r} to "
+                    "put between them. Train it with that special token, or name one that it has."
+                )
+            yield ids
+
+    paths = [Path(folder, "train.bin"), Path(folder, "val.bin")]
+    with replacing(*paths, *map(description_path, paths)) as (train, val, *descriptions):
+        total = _write(train, separated(), tokenizer)
+        if total < 2:
+            raise ValueError("One token cannot be divided into train.bin and val.bin. Add text.")
+        with train.open("r+b") as source, val.open("wb") as target:
+            held_out = min(max(1, round(total * val_fraction)), total - 1)
+            reach = min(held_out, total - held_out) // 2
+            cut = _document_start(source, dtype, separator, total - held_out, reach)
+            source.seek(cut * dtype.itemsize)
+            shutil.copyfileobj(source, target)
+            source.truncate(cut * dtype.itemsize)
+        for description, count in zip(descriptions, (cut, total - cut), strict=True):
+            description.write_bytes(describe(count, tokenizer.vocab_size, tokenizer.fingerprint))
+    return cut, total - cut
+
+
+def _write(path: Path, batches: Iterator[NDArray[Any]], tokenizer: BPETokenizer) -> int:
+    dtype = dtype_for(tokenizer.vocab_size)
+    with path.open("wb") as file:
+        size = sum(file.write(ids.astype(dtype).data) for ids in batches)
+    if not size:
+        raise ValueError("The input has no text in it, so nothing was written.")
+    return size // dtype.itemsize
+
+
+def _document_start(
+    file: IO[bytes], dtype: np.dtype[Any], separator: int | None, near: int, reach: int
+) -> int:
+    """The start of a document that is closest to token `near`, or `near` if none is in reach."""
+    reach = min(reach, SCAN_TOKENS)
+    first = near - reach - 1
+    file.seek(first * dtype.itemsize)
+    around = np.frombuffer(file.read((2 * reach + 1) * dtype.itemsize), dtype)
+    starts = first + 1 + np.flatnonzero(around == separator)
+    return int(starts[np.abs(starts - near).argmin()]) if len(starts) else near

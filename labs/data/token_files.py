@@ -1,0 +1,89 @@
+"""Token files: nanoGPT's flat array of little-endian ids, with a small JSON file beside it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from labs._checks import whole_number
+from labs.files import PathLike, existing_file, read_json, replacing
+
+FORMAT_VERSION = 1
+DTYPES = {"uint16": np.dtype("<u2"), "uint32": np.dtype("<u4")}
+
+
+def dtype_for(vocab_size: int) -> np.dtype[Any]:
+    """The narrower of uint16 and uint32 that holds every id below `vocab_size`."""
+    if whole_number("vocab_size", vocab_size, 1) > 1 << 32:
+        raise ValueError(f"A token file holds up to 2**32 kinds of token, not {vocab_size:,}.")
+    return DTYPES["uint16" if vocab_size <= 1 << 16 else "uint32"]
+
+
+def description_path(path: PathLike) -> Path:
+    """`train.bin` is described by `train.bin.json`."""
+    return Path(f"{path}.json")
+
+
+def describe(num_tokens: int, vocab_size: int, tokenizer: str | None = None) -> bytes:
+    """The contents of the JSON file. `tokenizer` is the fingerprint of the one that was used."""
+    description = {
+        "version": FORMAT_VERSION,
+        "dtype": dtype_for(vocab_size).name,
+        "num_tokens": num_tokens,
+        "vocab_size": int(vocab_size),
+        "tokenizer": tokenizer,
+    }
+    return (json.dumps(description, indent=1) + "\n").encode()
+
+
+def write_tokens(path: PathLike, ids: ArrayLike, vocab_size: int) -> None:
+    """Store a flat sequence of ids, each below `vocab_size`."""
+    dtype, ids = dtype_for(vocab_size), np.asarray(ids)
+    if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
+        raise ValueError(
+            f"ids must be a flat sequence of whole numbers, not {ids.dtype} of shape {ids.shape}."
+        )
+    for extreme in (int(ids.min()), int(ids.max())) if ids.size else ():
+        if not 0 <= extreme < vocab_size:
+            raise ValueError(
+                f"The id {extreme} is outside a vocabulary of {vocab_size:,}. "
+                "Pass the vocab_size of the tokenizer that made these ids."
+            )
+    with replacing(path, description_path(path)) as (tokens, description):
+        tokens.write_bytes(np.ascontiguousarray(ids, dtype).data)
+        description.write_bytes(describe(len(ids), vocab_size))
+
+
+def read_description(path: PathLike) -> dict[str, Any]:
+    """What the JSON file beside `path` says. Without one, the file is taken to be uint16."""
+    where = description_path(path)
+    if not where.exists():
+        return {"dtype": "uint16"}
+    description = read_json(where)
+    if description.get("version") != FORMAT_VERSION:
+        raise ValueError(
+            f"{where} has format version {description.get('version')!r}, and this release reads "
+            f"{FORMAT_VERSION}. Upgrade labs, or write the token file again."
+        )
+    if description.get("dtype") not in list(DTYPES):
+        raise ValueError(f"{where} must give a dtype of uint16 or uint32. Write it again.")
+    whole_number(f"num_tokens in {where}", description.get("num_tokens"))
+    return description
+
+
+def read_tokens(path: PathLike) -> NDArray[Any]:
+    """The ids as a read-only memory map: only the parts that you touch are read from the disk."""
+    size = existing_file(path).stat().st_size
+    description = read_description(path)
+    dtype = DTYPES[description["dtype"]]
+    count = description.get("num_tokens", size // dtype.itemsize)
+    if size != count * dtype.itemsize:
+        raise ValueError(
+            f"{path} has {size:,} bytes, but {count:,} {dtype.name} tokens take "
+            f"{count * dtype.itemsize:,}. It is cut short or was changed: write it again."
+        )
+    if not count:  # an empty file cannot be mapped
+        return np.frombuffer(b"", dtype).view(np.memmap)
+    return np.memmap(path, dtype, mode="r")

@@ -1,0 +1,42 @@
+"""From a loss per token to units that do not depend on the tokenizer."""
+
+import math
+from dataclasses import dataclass
+
+
+def bits_per_char(nats_per_token: float, num_tokens: int, num_chars: int) -> float:
+    """The total surprise in bits, shared among the characters that the tokens cover.
+
+    >>> bits_per_char(8 * math.log(2), num_tokens=2, num_chars=1)
+    16.0
+    """
+    if not nats_per_token >= 0:
+        raise ValueError(f"nats_per_token must be 0 or more, not {nats_per_token}.")
+    if not (num_tokens > 0 and num_chars > 0):
+        raise ValueError(
+            f"num_tokens and num_chars must be above 0, not {num_tokens} and {num_chars}."
+        )
+    return float(nats_per_token) / math.log(2) * num_tokens / num_chars
+
+
+def bits_per_byte(nats_per_token: float, num_tokens: int, num_bytes: int) -> float:
+    """The same total, shared among the text's UTF-8 bytes."""
+    return bits_per_char(nats_per_token, num_tokens, num_bytes)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A model's mean loss on a text, and the size of the part that was scored."""
+
+    nats_per_token: float
+    num_tokens: int
+    num_chars: int
+    num_bytes: int
+
+    @property
+    def bits_per_char(self) -> float:
+        return bits_per_char(self.nats_per_token, self.num_tokens, self.num_chars)
+
+    @property
+    def bits_per_byte(self) -> float:
+        return bits_per_byte(self.nats_per_token, self.num_tokens, self.num_bytes)

@@ -1,0 +1,90 @@
+"""The course's models: how each is shaped and trained, and one function that does it."""
+
+import time
+from dataclasses import dataclass, replace
+
+import torch
+
+from labs.corpus import Corpus
+from labs.lm.bits import Score
+from labs.lm.evaluation import evaluate
+from labs.lm.gpt import GPT, GPTConfig
+from labs.lm.training import TrainConfig, train
+from labs.tokenizers import BPETokenizer, CharTokenizer
+
+COURSE_MERGES = 256
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model and its training. The tokenizer decides `vocab_size`."""
+
+    model: GPTConfig
+    training: TrainConfig
+
+    def with_steps(self, steps: int) -> "Recipe":
+        """The same recipe, trained for longer or shorter."""
+        return replace(self, training=replace(self.training, steps=steps))
+
+
+LIVE = Recipe(GPTConfig(1, block_size=64, width=64, layers=2, heads=4), TrainConfig(800, 24))
+SHIPPED = Recipe(
+    GPTConfig(1, block_size=128, width=160, layers=4, heads=5, dropout=0.1),
+    TrainConfig(5500, 16, matrix_lr=0.012, weight_decay=0.15, input_noise=0.06),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A trained model and how it got there."""
+
+    model: GPT
+    tokenizer: CharTokenizer | BPETokenizer
+    losses: list[float]  # on each training batch, in nats per token
+    scores: dict[int, Score]  # on the held-out text, by step
+    seconds: float
+
+    @property
+    def score(self) -> Score:
+        """The held-out score when training ended."""
+        return self.scores[len(self.losses)]
+
+
+def course_tokenizer(kind: str, corpus: Corpus) -> CharTokenizer | BPETokenizer:
+    """The "char" or "bpe" tokenizer: all the text's characters, and merges from `.train` only."""
+    if kind == "char":
+        return CharTokenizer.train(corpus.text)
+    if kind == "bpe":
+        chars = "".join(set(corpus.val))
+        return BPETokenizer.train(corpus.train, COURSE_MERGES, alphabet="chars", extra_chars=chars)
+    raise ValueError(f"The course's tokenizers are 'char' and 'bpe', not {kind!r}.")
+
+
+def run_recipe(
+    recipe: Recipe,
+    tokenizer: CharTokenizer | BPETokenizer,
+    corpus: Corpus,
+    *,
+    evaluations: int = 1,
+    overlap: float = 0.5,
+    device: str | None = None,
+    label: str | None = "Training",
+) -> Run:
+    """Train a new model on `corpus.train`, and score it on `corpus.val` at even intervals."""
+    started = time.perf_counter()
+    steps = recipe.training.steps
+    due = {steps * (i + 1) // evaluations for i in range(evaluations)}
+    scores = {}
+
+    def score_if_due(step: int) -> None:
+        if step in due:
+            scores[step] = evaluate(model, tokenizer, corpus.val, overlap)
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(recipe.training.seed)
+        model = GPT(replace(recipe.model, vocab_size=tokenizer.vocab_size))
+        tokens = tokenizer.encode(corpus.train)
+        losses = train(
+            model, tokens, recipe.training, device=device, label=label, after_step=score_if_due
+        )
+    return Run(model, tokenizer, losses, scores, time.perf_counter() - started)

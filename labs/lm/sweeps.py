@@ -1,0 +1,83 @@
+"""Training one model at each of several widths, into a table that survives interruptions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from labs._checks import whole_number
+from labs.corpus import Corpus
+from labs.files import PathLike
+from labs.lm.gpt import GPTConfig
+from labs.lm.recipes import Recipe, course_tokenizer, run_recipe
+from labs.lm.sweep_tables import COLUMNS, read_sweep, write_sweep
+from labs.lm.training import TrainConfig
+
+WIDTHS = (32, 64, 128, 256)
+LAYERS = 4
+STEPS_PER_EVALUATION = 1000
+
+
+def sweep_recipe(width: int, steps: int, seed: int = 0) -> Recipe:
+    """Only the width differs between the runs of a sweep."""
+    model = GPTConfig(1, block_size=64, width=width, layers=LAYERS, heads=4)
+    return Recipe(model, TrainConfig(steps, batch_size=8, matrix_lr=0.01, seed=seed))
+
+
+def run_sweep(
+    corpus: Corpus,
+    steps: int,
+    path: PathLike | None = None,
+    *,
+    widths: Sequence[int] = WIDTHS,
+    tokenizer: str = "char",
+    seed: int = 0,
+    name: str = "",
+) -> pd.DataFrame:
+    """One row for each width. Each is saved to `path` as it ends, and not trained again."""
+    recipes = [sweep_recipe(width, steps, whole_number("seed", seed)) for width in widths]
+    saved = path is not None and Path(path).exists()
+    rows: list[dict[Any, Any]] = read_sweep(path).to_dict("records") if path and saved else []
+    encoder = course_tokenizer(tokenizer, corpus)
+    for recipe in recipes:
+        key = {
+            "name": name,
+            "text": "shakespeare" if corpus.name == "shakespeare" else f"text-{corpus.fingerprint}",
+            "tokenizer": tokenizer,
+            "width": recipe.model.width,
+            "layers": LAYERS,
+            "steps": steps,
+            "seed": seed,
+        }
+        if any(key.items() <= row.items() for row in rows):
+            continue
+        run = run_recipe(
+            recipe,
+            encoder,
+            corpus,
+            evaluations=max(1, steps // STEPS_PER_EVALUATION),
+            overlap=0,
+            label=f"Width {recipe.model.width}",
+        )
+        best = min(run.scores.values(), key=lambda score: score.nats_per_token)
+        recent = run.losses[-max(1, steps // 20) :]
+        rows.append(
+            key
+            | {
+                "parameters": run.model.count_parameters(embeddings=False),
+                "train_loss": round(sum(recent) / len(recent), 4),
+                "val_loss": round(best.nats_per_token, 4),
+                "val_tokens": best.num_tokens,
+                "val_chars": best.num_chars,
+                "seconds": round(run.seconds, 1),
+            }
+        )
+        if path is not None:
+            write_sweep(path, pd.DataFrame(rows))
+    return pd.DataFrame(rows, columns=None if rows else list(COLUMNS))
+
+
+def shipped_sweep() -> pd.DataFrame:
+    """A long sweep on Tiny Shakespeare, made by `labs sweep --steps 6000 --name course`."""
+    return read_sweep(Path(__file__).with_name("checkpoints") / "sweep.csv")
