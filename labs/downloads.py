@@ -1,5 +1,6 @@
 """Checked downloads into the user's cache."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -22,14 +23,20 @@ def cache_dir() -> Path:
     return Path(os.environ.get("LABS_CACHE") or user_cache_path("tokens-to-tiles"))
 
 
+def sha256_of(path: Path) -> str:
+    """A file's checksum, in hex."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def download(url: str, sha256: str, target: Path, *, progress: bool = False) -> Path:
     """Make `target` a file with this checksum, downloading it unless it is one already."""
-    import pooch
-
-    if target.is_file() and pooch.file_hash(str(target)) == sha256:
+    if target.is_file() and sha256_of(target) == sha256:
         return target
     if offline():
         raise DownloadError(f"LABS_OFFLINE is set, so {target.name} was not downloaded.")
+    import pooch
+
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=progress, timeout=TIMEOUT_SECONDS)
     try:

@@ -1,12 +1,26 @@
 """One token for each character."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from labs.files import PathLike
 from labs.tokenizers import hf_format
 from labs.tokenizers.base import Tokenizer, nothing_to_train_on, unseen_character, utf8
 from labs.tokenizers.spec import Spec
+
+
+def build_vocab(text: str) -> dict[str, int]:
+    """Number the distinct characters of `text`, in sorted order.
+
+    >>> build_vocab("hello")
+    {'e': 0, 'h': 1, 'l': 2, 'o': 3}
+    """
+    return {char: i for i, char in enumerate(sorted(set(text)))}
+
+
+def encode(text: str, stoi: Mapping[str, int]) -> list[int]:
+    """Each character's id. One that has none raises KeyError."""
+    return [stoi[char] for char in text]
 
 
 class CharTokenizer(Tokenizer):
@@ -19,15 +33,15 @@ class CharTokenizer(Tokenizer):
 
     @classmethod
     def train(cls, text: str) -> Self:
-        """Number the distinct characters of `text`, in sorted order."""
+        """A tokenizer for the characters of `text`."""
         if not utf8(text):
             raise nothing_to_train_on()
-        return cls(sorted(set(text)))
+        return cls(build_vocab(text))
 
     def encode(self, text: str) -> list[int]:
         utf8(text)
         try:
-            return [self.stoi[char] for char in text]
+            return encode(text, self.stoi)
         except KeyError as error:
             raise unseen_character(error.args[0], text.index(error.args[0])) from None
 

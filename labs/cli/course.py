@@ -1,0 +1,133 @@
+"""Commands for the notebooks: build, hand out, grade, export and present."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from labs.cli.commands import Args, Commands, command
+
+
+def add_commands(commands: Commands) -> None:
+    handing_out = command(commands, "new", new)
+    handing_out.add_argument("folder", type=Path)
+    handing_out.add_argument("--solutions", action="store_true", help="add the worked lessons")
+
+    parser = command(commands, "grade", grade)
+    parser.add_argument("sources", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
+    parser.add_argument("-o", "--output", type=Path, default=Path(), help="a folder (default: here)")
+    parser.add_argument(
+        "--timeout", type=float, default=20, help="seconds for each statement (default: %(default)s)"
+    )
+
+    exporting = command(commands, "export", export)
+    exporting.add_argument("folder", type=Path, nargs="?", default=Path("site"), help="default: site")
+
+    parser = command(commands, "present", present)
+    parser.add_argument("--port", type=int, default=8866)
+    parser.add_argument("--dark", action="store_true", help="use the dark theme")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    building = command(commands, "build", build)
+    building.add_argument("--check", action="store_true", help="write nothing; fail if any differs")
+    building.add_argument("--force", action="store_true", help="overwrite edited notebooks too")
+    building.add_argument("--execute", action="store_true", help="first run and store the solutions")
+
+    for parser in (handing_out, exporting, building):
+        parser.add_argument("--lessons", nargs="+", default=[], metavar="N", help="such as 01 03")
+
+
+def new(args: Args) -> None:
+    """Lay out the student notebooks in a folder. Files that exist are never touched.
+
+    examples:
+      labs new course                         all lessons, in course/notebooks
+      labs new course --lessons 03 04         this week's
+      labs new course --solutions             the worked ones too, in course/solutions
+    """
+    from labs.course.build import hand_out
+
+    for path, is_new in hand_out(args.folder, args.lessons, args.solutions):
+        print("wrote" if is_new else "kept ", path)
+    print(f'Open them with: jupyter lab "{args.folder}"')
+
+
+def grade(args: Args) -> None:
+    """Run notebooks, check their exercises, and write grades.csv and reports/.
+
+    This executes the submitted code with your rights. It is no sandbox.
+
+    examples:
+      labs grade notebooks                    your own progress
+      labs grade handed-in -o week3           a class
+    """
+    from tqdm import tqdm
+
+    from labs.course.grading import grade_notebook
+    from labs.course.reports import write_reports
+    from labs.course.submissions import find_submissions
+
+    if not args.timeout > 0:
+        raise ValueError(f"--timeout must be above 0 seconds, not {args.timeout}.")
+    paths, grades = find_submissions(args.sources), []
+    (args.output / "reports").mkdir(parents=True, exist_ok=True)  # fail now, not after the class
+    for path in tqdm(paths, unit="notebook", disable=None):
+        grades.append(result := grade_notebook(path, args.timeout))
+        flag = "  (see its report)" if result.problems else ""
+        tqdm.write(f"{sum(result.points.values()):3} of {len(result.points):<2}  {path}{flag}")
+    write_reports(grades, args.output)
+    print(f"Wrote {args.output / 'grades.csv'}, and a page for each file in {args.output / 'reports'}.")
+
+
+def export(args: Args) -> None:
+    """Write the worked lessons as linked HTML pages and as slides. They include the answers.
+
+    examples:
+      labs export                             into site/
+      labs export week2 --lessons 03 04
+    """
+    from labs.course.export import export
+
+    print("Open", list(export(args.folder, args.lessons))[-1])
+
+
+def present(args: Args) -> int:
+    """Serve the tour as a page with live widgets, no code and large type.
+
+    example:
+      labs present --dark
+    """
+    from labs.course.notebooks import find_lessons
+
+    if not find_spec("voila"):
+        raise ValueError("Presenting needs Voilà. Install it with `pip install voila`.")
+    options = [f"--port={args.port}", *["--theme=dark"] * args.dark, *["--no-browser"] * args.no_browser]
+    return subprocess.call([sys.executable, "-m", "voila", str(find_lessons(["00"])[0]), *options])
+
+
+def build(args: Args) -> None:
+    """Generate notebooks/ from solutions/, in the current folder. Edited ones are kept.
+
+    examples:
+      labs build
+      labs build --execute --lessons 03       after changing a lesson
+    """
+    from labs.course.build import build
+    from labs.course.execute import store_outputs
+    from labs.course.notebooks import find_lessons
+
+    if args.execute and args.check:
+        raise ValueError("--check writes nothing, so it cannot be combined with --execute.")
+    for path in find_lessons(args.lessons, Path("solutions")) if args.execute else ():
+        print("running", path, flush=True)
+        store_outputs(path)
+    states = dict(build(Path(), args.lessons, args.force, args.check))
+    outdated = {path: state for path, state in states.items() if state != "current"}
+    if args.check and outdated:
+        listing = ", ".join(f"{path} is {state}" for path, state in outdated.items())
+        raise ValueError(f"{listing}. Run `labs build`, with --force to discard edits.")
+    for path, state in outdated.items():
+        kept = state == "edited" and not args.force
+        print(f"kept  {path}, which has been edited (--force replaces it)" if kept else f"wrote {path}")
+    if not outdated:
+        print("notebooks/ is up to date.")

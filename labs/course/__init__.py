@@ -1,0 +1,1 @@
+"""The course as files: building, handing out, grading and exporting the notebooks."""

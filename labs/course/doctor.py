@@ -1,0 +1,97 @@
+"""What this machine has for the course and, for what it lacks, the next step."""
+
+import os
+import platform
+import re
+from collections.abc import Callable, Iterator
+from importlib import metadata
+from typing import NamedTuple
+
+from labs.corpus import load
+from labs.device import discovery
+
+
+class Finding(NamedTuple):
+    subject: str
+    ok: bool
+    detail: str
+
+
+def examine(open_device: bool = True) -> Iterator[Finding]:
+    """One finding for each thing. Opening a card or the simulator takes several seconds."""
+    yield Finding("Python", True, f"{platform.python_version()} on {platform.system()}, {platform.machine()}")
+    yield _finding("Libraries", _libraries)
+    yield _finding("Main text", lambda: _text(None))
+    yield _finding("Short text", lambda: _text("verdict"))
+    yield _finding("GPT-2", _gpt2)
+    yield _finding("Training", _training)
+    yield (ttnn := _finding("ttnn", _ttnn))
+    if not ttnn.ok:
+        yield _lesson_12([])
+        return
+    yield _finding("Kernel compiler", lambda: f"SFPI, in {discovery.sfpi_folder()}")
+    usable = []
+    for kind in ("card", "simulator"):
+        yield (found := _finding(kind.title(), lambda kind=kind: _device(kind, open_device)))  # type: ignore[misc]
+        usable += [kind] * found.ok
+    yield _lesson_12(usable)
+
+
+def _finding(subject: str, look: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, look())
+    except (ValueError, ImportError, OSError) as error:
+        return Finding(subject, False, str(error))
+
+
+def _libraries() -> str:
+    needed = [r for r in metadata.requires("tokens-to-tiles") or () if "extra ==" not in r]
+    found, missing = [], []
+    for name in (re.split(r"[<>=;]", requirement)[0] for requirement in needed):
+        try:
+            found.append(f"{name} {metadata.version(name)}")
+        except metadata.PackageNotFoundError:
+            missing.append(name)
+    if missing:
+        raise ValueError(f"Some are missing. Run `pip install {' '.join(missing)}`.")
+    main = [entry for entry in found if entry.startswith(("torch", "numpy", "numba", "jupyterlab"))]
+    return f"all {len(found)} are installed, among them {', '.join(main)}"
+
+
+def _text(name: str | None) -> str:
+    corpus = load(name)
+    if corpus.name == "pydoc":
+        raise ValueError(corpus.notice)
+    return repr(corpus)
+
+
+def _gpt2() -> str:
+    from labs.tokenizers import load_gpt2
+
+    try:
+        return f"{load_gpt2().vocab_size:,} tokens"
+    except ValueError as error:
+        raise ValueError(f"{error} Run this again when online. Lessons 06 and 07 go on without it.") from None
+
+
+def _training() -> str:
+    from labs.lm.training import best_device
+
+    return f"on the {best_device().upper()}; this machine has {os.cpu_count()} cores"
+
+
+def _ttnn() -> str:
+    return f"in {discovery.ttnn_folder()}"
+
+
+def _device(kind: str, open_it: bool) -> str:
+    (discovery.probe if open_it else discovery.environment)(kind)
+    return "it opens, and is a Blackhole" if open_it else "found"
+
+
+def _lesson_12(usable: list[str]) -> Finding:
+    forced = os.environ.get("LABS_DEVICE", "").strip().lower()
+    kind = forced or (*usable, "cpu")[0]
+    if kind not in (*usable, "cpu"):
+        return Finding("Lesson 12", False, f"LABS_DEVICE is {forced}, which cannot run. Unset it.")
+    return Finding("Lesson 12", True, f"runs on {discovery.TITLES[kind]}")

@@ -1,0 +1,54 @@
+"""Finding, reading and writing the lessons."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from labs.files import PathLike, existing_file, write_text
+
+
+def solutions_folder() -> Path:
+    """The master notebooks: inside an installed package, or beside it in a checkout."""
+    packaged = Path(__file__).with_name("solutions")
+    return packaged if packaged.is_dir() else Path(__file__).parents[2] / "solutions"
+
+
+def find_lessons(choices: Sequence[str] = (), folder: Path | None = None) -> list[Path]:
+    """The notebooks that `choices` name, as "3", "03" or "03_bpe_merges". No choice means all."""
+    folder = folder or solutions_folder()
+    paths = sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    if not paths:
+        raise ValueError(f"There are no lessons in {folder}. Run this in the course's folder.")
+    chosen = set()
+    for choice in (part for each in choices for part in each.split(",") if part):
+        found = [p for p in paths if choice.zfill(2) in (p.name[:2], p.stem, p.name)]
+        if not found:
+            raise ValueError(f"There is no lesson {choice!r}. Choose from {[p.stem for p in paths]}.")
+        chosen.update(found)
+    return sorted(chosen) or paths
+
+
+def read(path: PathLike) -> NotebookNode:
+    """A notebook, or a ValueError that names the file."""
+    data = existing_file(path).read_bytes()
+    try:
+        return nbformat.reads(data.decode("utf-8-sig"), as_version=4)
+    except Exception as error:  # nbformat raises whatever a damaged file happens to cause
+        raise ValueError(f"{path} is not a readable notebook ({type(error).__name__}).") from None
+
+
+def write(path: PathLike, notebook: NotebookNode) -> None:
+    """Save a notebook."""
+    write_text(path, nbformat.writes(notebook) + "\n")
+
+
+def tags(cell: NotebookNode) -> list[str]:
+    """A cell's tags."""
+    return cell.metadata.get("tags", [])
+
+
+def title(notebook: NotebookNode) -> str:
+    """The heading that a lesson opens with."""
+    return notebook.cells[0].source.partition("\n")[0].lstrip("# ")

@@ -1,0 +1,56 @@
+"""Views of how numbers are laid out: windows over a text, and tiles over a matrix."""
+
+from collections.abc import Sequence
+
+from labs.device.tiles import FACE, TILE
+from labs.views.blocks import soft
+from labs.views.html import Child, Html, tag
+from labs.views.token_views import Token, chip
+
+
+
+def windows(tokens: Sequence[Token], starts: Sequence[int], block_size: int) -> Html:
+    """One column for each token. Each window has a row of inputs `x` and a row of targets `y`."""
+
+    def row(title: str, first: int, look: str) -> Html:
+        cells = [
+            tag("td", chip(token, look) if first <= i < first + block_size else None)
+            for i, token in enumerate(tokens)
+        ]
+        return tag("tr", tag("th", title), cells, cls=None if look == "c1" else "joined")
+
+    text = tag("tr", tag("th", "Text"), [tag("td", chip(t, below=i)) for i, t in enumerate(tokens)])
+    rows = [
+        [row(f"x{number}", start, "c0"), row(f"y{number}", start + 1, "c1")]
+        for number, start in enumerate(starts)
+    ]
+    return tag("div", tag("table", text, rows, cls="grid"), cls="scroll")
+
+
+def tiles(shape: Sequence[int], padded: Sequence[int]) -> Html:
+    """A matrix's tiles, numbered in storage order, with faces dashed and the padding left empty."""
+    (rows, columns), (height, width) = shape[-2:], padded[-2:]
+
+    def grid(step: int, **look: object) -> Html:
+        across = "".join(f"M0 {y}H{width}" for y in range(0, height + 1, step))
+        down = "".join(f"M{x} 0V{height}" for x in range(0, width + 1, step))
+        return tag("path", d=across + down, stroke="currentColor", **look)
+
+    corners = [(x, y) for y in range(0, height, TILE) for x in range(0, width, TILE)]
+    parts: list[Child] = [
+        tag("rect", width=width, height=height, fill="#8882"),
+        tag("rect", width=columns, height=rows, fill="#3b8fc7aa"),
+        grid(FACE, stroke_width=0.25, stroke_dasharray="1.5"),
+        grid(TILE, stroke_width=0.7),
+        [tag("text", n, x=x + 19, y=y + 27, style="font-size:8px") for n, (x, y) in enumerate(corners)],
+    ]
+    drawing = tag(
+        "svg",
+        parts,
+        viewBox=f"-1 -1 {width + 2} {height + 2}",
+        style=f"max-width:{1.7 * width:.0f}px",
+        role="img",
+        aria_label=f"{rows} by {columns} numbers in {len(corners)} tiles",
+    )
+    caption = f"{rows} × {columns} numbers (blue) padded to {height} × {width} (grey)"
+    return tag("div", drawing, tag("p", soft(caption)))

@@ -1,0 +1,81 @@
+"""Building HTML. This is the one place that escapes text: a `str` is text, an `Html` is markup."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+Child: TypeAlias = "Html | str | int | float | None | Iterable[Child]"
+
+
+@dataclass(frozen=True, repr=False)
+class Html:
+    """A piece of markup. As the last value of a cell, it displays itself."""
+
+    markup: str
+
+    def _repr_html_(self) -> str:
+        return f"<style>{stylesheet()}</style>{self.styled_elsewhere()}"
+
+    def styled_elsewhere(self) -> str:
+        """The markup alone, marked so that the stylesheet applies to it and MathJax does not."""
+        return f'<div class="t2t tex2jax_ignore mathjax_ignore">{self.markup}</div>'
+
+    def text(self) -> str:
+        """What it says, without the markup."""
+        lines = re.sub(r"</(div|p|tr|li|pre|caption)>|<br>", "\n", self.markup)
+        plain = re.sub(r"<(style|svg).*?</\1>|<[^>]*>", "", lines.replace("</t", " </t"))
+        return re.sub(r" *\n\s*", "\n", html.unescape(plain)).strip()
+
+    def __repr__(self) -> str:
+        text = self.text()
+        return text if len(text) <= 400 else text[:400] + "…"
+
+
+@cache
+def stylesheet() -> str:
+    """The course's CSS, on one line."""
+    css = Path(__file__).with_name("style.css").read_text("utf-8")
+    return re.sub(r"\s*([{};,]|: )\s*", lambda m: m[1].strip(), re.sub(r"(?s)/\*.*?\*/", "", css))
+
+
+def escape(text: str) -> str:
+    """`text` as markup. A dollar sign is escaped too, or some notebook viewers see a formula."""
+    return html.escape(text.encode(errors="backslashreplace").decode()).replace("$", "&#36;")
+
+
+def _markup(child: Child) -> str:
+    if isinstance(child, Html):
+        return child.markup
+    if child is None:
+        return ""
+    if isinstance(child, str) or not isinstance(child, Iterable):
+        return escape(str(child))
+    return "".join(map(_markup, child))
+
+
+def join(*children: Child) -> Html:
+    """Several things, one after the other."""
+    return Html(_markup(children))
+
+
+def tag(name: str, *children: Child, **attributes: object) -> Html:
+    """An element. `cls` stands for `class`, `_` for `-`, and an attribute of None is left out.
+
+    >>> tag("b", "1 < 2", cls="big").markup
+    '<b class="big">1 &lt; 2</b>'
+    """
+    written = "".join(
+        [
+            f' {"class" if key == "cls" else key.replace("_", "-")}="{escape(str(value))}"'
+            for key, value in attributes.items()
+            if value is not None
+        ]
+    )
+    return Html(f"<{name}{written}>{_markup(children)}</{name}>")
+
+
+LINE_BREAK = Html("<br>")

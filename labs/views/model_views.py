@@ -1,0 +1,122 @@
+"""Views of a language model: its shape, its vectors, its surprise and its choices."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from labs.views.blocks import bar, note, passage, soft, table
+from labs.views.html import Child, Html, join, tag
+from labs.views.token_views import Token, chip, flow, visible
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from labs.lm import GPT
+
+FULL_SHADE_BITS = 10
+
+
+def model_diagram(model: "GPT") -> Html:
+    """The stages from ids to logits, with the parameters that each one holds."""
+    config = model.config
+
+    def stage(title: str, does: str, parts: Mapping[str, "Tensor"], copies: int = 1) -> Html:
+        size = copies * sum(part.numel() for part in parts.values())
+        shapes = ", ".join(f"{name} {list(p.shape)}" for name, p in parts.items() if p.ndim == 2)
+        heading = tag("p", tag("b", title), " ", does)
+        return note(heading, tag("p", tag("code", shapes), soft(f" · {size:,} parameters")))
+
+    def arrow(what: str, width: int | None = None) -> Html:
+        shape = "[batch, length]" if width is None else f"[batch, length, {width}]"
+        return tag("p", "↓ ", what, " ", tag("code", shape), style="padding-left:1.5em")
+
+    tables = {"tokens": model.token_embedding.weight, "positions": model.position_embedding.weight}
+    block = {n.removesuffix(".weight"): p for n, p in model.blocks[0].named_parameters()}
+    head = {"head": model.head.weight, "norm": model.norm.weight}
+    return join(
+        arrow("ids"),
+        stage("Embed.", "Look up each token and each position, and add.", tables),
+        arrow("vectors", config.width),
+        stage(
+            f"{config.layers} blocks.",
+            "Each position gathers from earlier ones (attention), then works on what it has.",
+            block,
+            config.layers,
+        ),
+        arrow("vectors", config.width),
+        stage("Score.", "One number for every token that could come next.", head),
+        arrow("logits", config.vocab_size),
+    )
+
+
+def vectors(rows: Mapping[str, "Tensor"], shown: int = 6) -> Html:
+    """The first few numbers of each named vector, and all of them as a strip of bars."""
+    values = {name: row.tolist() for name, row in rows.items()}
+    scale = max(abs(x) for row in values.values() for x in row) or 1.0
+
+    def strip(row: list[float]) -> Html:
+        bars = "".join(f"M{i + 0.5} 10v{-10 * x / scale:.1f}" for i, x in enumerate(row))
+        drawing = tag("path", d=bars, stroke="#3b8fc7", stroke_width=0.8)
+        label = f"{len(row)} numbers as bars"
+        return tag("svg", drawing, viewBox=f"0 0 {len(row)} 20", role="img", aria_label=label)
+
+    def numbers(row: list[float]) -> str:
+        more = f" … ({len(row)} numbers)" if len(row) > shown else ""
+        return "  ".join(f"{x:+.2f}" for x in row[:shown]) + more
+
+    return join(
+        tag("div", tag("p", tag("b", name), " ", tag("code", numbers(row))), strip(row))
+        for name, row in values.items()
+    )
+
+
+def surprise(tokens: Sequence[Token], bits: Sequence[float]) -> Html:
+    """Each token over its cost in bits, and the darker for it."""
+    boxes = (
+        tag(
+            "code",
+            visible(token),
+            tag("sub", f"{cost:.1f}"),
+            cls="tok",
+            style=f"background:rgba(213,94,0,{0.65 * min(1, cost / FULL_SHADE_BITS):.2f})",
+        )
+        for token, cost in zip(tokens, bits, strict=True)
+    )
+    return flow(tokens, boxes)
+
+
+def probabilities(
+    tokens: Sequence[Token] | Mapping[int, bytes], stages: Mapping[str, "Tensor"], top: int = 10
+) -> Html:
+    """The likeliest tokens under the first distribution, with a column of bars for each stage."""
+    columns = {name: probs.tolist() for name, probs in stages.items()}
+    first = next(iter(columns.values()))
+    order = sorted(range(len(first)), key=lambda i: -first[i])
+    width = f"min({20 / len(columns):.0f}em,{24 / len(columns):.0f}vw)"
+
+    def cell(p: float) -> Html:
+        return bar(p, f"{p:.1%}", width) if p else soft("cut")
+
+    rows: list[dict[str, Child]] = [
+        {"Token": chip(tokens[i])} | {name: cell(probs[i]) for name, probs in columns.items()}
+        for i in order[:top]
+    ]
+    if rest := order[top:]:
+        totals = {name: cell(sum(probs[i] for i in rest)) for name, probs in columns.items()}
+        rows.append({"Token": f"{len(rest)} others", **totals})
+    left = {name: str(sum(p > 0 for p in probs)) for name, probs in columns.items()}
+    return table([*rows, {"Token": "Still possible", **left}])
+
+
+def marked_loop(prompt: str, text: str) -> Html:
+    """A prompt and its continuation, with the longest loop in it marked."""
+    from labs.lm import find_loop
+
+    if not (loop := find_loop(text)) or loop[1] < 3:  # "..." and "III" are not loops
+        return passage(tag("b", prompt), text)
+    start, period = loop
+    end = next((i for i in range(start + period, len(text)) if text[i] != text[i - period]), None)
+    marked = tag("mark", text[start:end])
+    return join(
+        passage(tag("b", prompt), text[:start], marked, text[end:] if end else None),
+        tag("p", soft(f"Marked: a loop of {period} characters.")),
+    )
