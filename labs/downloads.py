@@ -1,26 +1,15 @@
 """Checked downloads into the user's cache."""
 
 import hashlib
-import os
 from pathlib import Path
+
+from labs.settings import offline
 
 TIMEOUT_SECONDS = 5
 
 
 class DownloadError(ValueError):
     """Something that lives on the network cannot be had."""
-
-
-def offline() -> bool:
-    """Whether `LABS_OFFLINE` forbids downloads."""
-    return os.environ.get("LABS_OFFLINE", "").lower() not in ("", "0", "false", "no")
-
-
-def cache_dir() -> Path:
-    """`LABS_CACHE`, or the course's folder in the system's usual place for caches."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("LABS_CACHE") or user_cache_path("tokens-to-tiles"))
 
 
 def sha256_of(path: Path) -> str:

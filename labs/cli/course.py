@@ -15,13 +15,20 @@ def add_commands(commands: Commands) -> None:
 
     parser = command(commands, "grade", grade)
     parser.add_argument("sources", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
-    parser.add_argument("-o", "--output", type=Path, default=Path(), help="a folder (default: here)")
     parser.add_argument(
-        "--timeout", type=float, default=20, help="seconds for each statement (default: %(default)s)"
+        "-o", "--output", type=Path, default=Path(), help="a folder (default: here)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=20,
+        help="seconds for each statement (default: %(default)s)",
     )
 
     exporting = command(commands, "export", export)
-    exporting.add_argument("folder", type=Path, nargs="?", default=Path("site"), help="default: site")
+    exporting.add_argument(
+        "folder", type=Path, nargs="?", default=Path("site"), help="default: site"
+    )
 
     parser = command(commands, "present", present)
     parser.add_argument("--port", type=int, default=8866)
@@ -31,7 +38,9 @@ def add_commands(commands: Commands) -> None:
     building = command(commands, "build", build)
     building.add_argument("--check", action="store_true", help="write nothing; fail if any differs")
     building.add_argument("--force", action="store_true", help="overwrite edited notebooks too")
-    building.add_argument("--execute", action="store_true", help="first run and store the solutions")
+    building.add_argument(
+        "--execute", action="store_true", help="first run and store the solutions"
+    )
 
     for parser in (handing_out, exporting, building):
         parser.add_argument("--lessons", nargs="+", default=[], metavar="N", help="such as 01 03")
@@ -76,7 +85,9 @@ def grade(args: Args) -> None:
         flag = "  (see its report)" if result.problems else ""
         tqdm.write(f"{sum(result.points.values()):3} of {len(result.points):<2}  {path}{flag}")
     write_reports(grades, args.output)
-    print(f"Wrote {args.output / 'grades.csv'}, and a page for each file in {args.output / 'reports'}.")
+    print(
+        f"Wrote {args.output / 'grades.csv'}, and a page for each file in {args.output / 'reports'}."
+    )
 
 
 def export(args: Args) -> None:
@@ -101,7 +112,11 @@ def present(args: Args) -> int:
 
     if not find_spec("voila"):
         raise ValueError("Presenting needs Voilà. Install it with `pip install voila`.")
-    options = [f"--port={args.port}", *["--theme=dark"] * args.dark, *["--no-browser"] * args.no_browser]
+    options = [
+        f"--port={args.port}",
+        *["--theme=dark"] * args.dark,
+        *["--no-browser"] * args.no_browser,
+    ]
     return subprocess.call([sys.executable, "-m", "voila", str(find_lessons(["00"])[0]), *options])
 
 
@@ -128,6 +143,10 @@ def build(args: Args) -> None:
         raise ValueError(f"{listing}. Run `labs build`, with --force to discard edits.")
     for path, state in outdated.items():
         kept = state == "edited" and not args.force
-        print(f"kept  {path}, which has been edited (--force replaces it)" if kept else f"wrote {path}")
+        print(
+            f"kept  {path}, which has been edited (--force replaces it)"
+            if kept
+            else f"wrote {path}"
+        )
     if not outdated:
         print("notebooks/ is up to date.")

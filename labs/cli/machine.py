@@ -19,7 +19,10 @@ def doctor(args: Args) -> None:
     from labs.course.doctor import examine
 
     for finding in examine():
-        print(f"{'ok' if finding.ok else '--'}  {finding.subject + ':':<18}{finding.detail}", flush=True)
+        print(
+            f"{'ok' if finding.ok else '--'}  {finding.subject + ':':<18}{finding.detail}",
+            flush=True,
+        )
 
 
 def setup(args: Args) -> None:

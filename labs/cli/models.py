@@ -45,8 +45,9 @@ def pretrain(args: Args) -> None:
     """
     from labs.lm import SHIPPED, storage
 
-    steps = SHIPPED.training.steps if args.steps is None else args.steps
-    recipe = replace(SHIPPED, training=replace(SHIPPED.training, steps=steps, seed=args.seed))
+    shipped = SHIPPED[args.kind]
+    steps = shipped.training.steps if args.steps is None else args.steps
+    recipe = replace(shipped, training=replace(shipped.training, steps=steps, seed=args.seed))
     folder = args.output or Path("checkpoints", args.kind)
     folder.mkdir(parents=True, exist_ok=True)  # fail now, not after the training
     record = storage.pretrain(args.kind, recipe, _corpus(), folder)

@@ -25,7 +25,9 @@ def add_commands(commands: Commands) -> None:
     size.add_argument("--merges", type=int, help="the number of merges")
     parser.add_argument("--alphabet", choices=["bytes", "chars"], default="bytes")
     parser.add_argument("--split", default="gpt4", help="gpt4 (default), gpt2, none or a pattern")
-    parser.add_argument("--normalize", action="append", default=[], help="nfkc or lowercase; repeatable")
+    parser.add_argument(
+        "--normalize", action="append", default=[], help="nfkc or lowercase; repeatable"
+    )
     parser.add_argument("--special", action="append", help=f"repeatable (default: {END_OF_TEXT})")
 
     encoding = _with_inputs(command(commands, "encode", encode))
@@ -49,7 +51,9 @@ def add_commands(commands: Commands) -> None:
     for parser in (encoding, decoding, preparing):
         parser.add_argument("-t", "--tokenizer", required=True, help="a tokenizer.json, or gpt2")
     for parser in (encoding, preparing):
-        parser.add_argument("--allow-special", action="store_true", help="read special tokens in the text")
+        parser.add_argument(
+            "--allow-special", action="store_true", help="read special tokens in the text"
+        )
 
 
 def _with_inputs(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -74,7 +78,9 @@ def _documents(args: Args, label: str) -> Generator[Iterable[str], None, None]:
         raise ValueError(f"{output} is both an input and the output. Write somewhere else.")
     total = None if Path(STDIN) in files else sum(file.stat().st_size for file in files)
     with tqdm(desc=label, total=total, unit="B", unit_scale=True, delay=0.5) as bar:
-        options = {name: getattr(args, name) for name in ("field", "separator", "encoding", "format")}
+        options = {
+            name: getattr(args, name) for name in ("field", "separator", "encoding", "format")
+        }
         yield from read_documents(files, progress=bar.update, **options)
 
 
@@ -85,7 +91,11 @@ def _tokenizer(name: str) -> "BPETokenizer":
     if name == "gpt2" and not Path(name).is_file():
         return load_gpt2()
     loaded = load_tokenizer(name)
-    return loaded if isinstance(loaded, BPETokenizer) else BPETokenizer(Spec(loaded.vocab, [], "chars"))
+    return (
+        loaded
+        if isinstance(loaded, BPETokenizer)
+        else BPETokenizer(Spec(loaded.vocab, [], "chars"))
+    )
 
 
 def _split(args: Args) -> str | None:
@@ -106,9 +116,13 @@ def train(args: Args) -> None:
     merges = args.merges
     if merges is None:
         if args.alphabet == "chars":
-            raise ValueError("With --alphabet chars, the text decides the alphabet's size. Use --merges.")
+            raise ValueError(
+                "With --alphabet chars, the text decides the alphabet's size. Use --merges."
+            )
         if (merges := args.vocab_size - 256 - len(specials)) < 0:
-            raise ValueError(f"--vocab-size must be at least {256 + len(specials)}: bytes and specials.")
+            raise ValueError(
+                f"--vocab-size must be at least {256 + len(specials)}: bytes and specials."
+            )
     with replacing(args.output) as (draft,), closing(_documents(args, "Counting")) as documents:
         draft.touch()  # fail now, not after the training
         tokenizer = BPETokenizer.train(
@@ -121,7 +135,9 @@ def train(args: Args) -> None:
         )
         tokenizer.save(draft)
     early = " The text ran out of pairs." if len(tokenizer.merges) < merges else ""
-    print(f"Wrote {args.output}: {tokenizer.vocab_size:,} tokens, {len(tokenizer.merges):,} merges.{early}")
+    print(
+        f"Wrote {args.output}: {tokenizer.vocab_size:,} tokens, {len(tokenizer.merges):,} merges.{early}"
+    )
 
 
 def encode(args: Args) -> None:
@@ -170,7 +186,9 @@ def _typed_ids() -> Iterator[list[int]]:
     for line in sys.stdin.buffer:
         words = line.decode("utf-8-sig", "replace").translate(str.maketrans("[],", "   ")).split()
         if wrong := [word for word in words if not word.removeprefix("-").isdecimal()]:
-            raise ValueError(f"{wrong[0][:30]!r} is not an id. Give whole numbers, or a token file's name.")
+            raise ValueError(
+                f"{wrong[0][:30]!r} is not an id. Give whole numbers, or a token file's name."
+            )
         yield [int(word) for word in words]
 
 
@@ -200,7 +218,11 @@ def stats(args: Args) -> None:
 
     wanted = [whole_number("--merges", n) for n in args.merges or (0, 64, 256, 512, 1024)]
     # Standard input cannot be read twice, so it is kept.
-    kept = [list(d) for d in _documents(args, "Reading")] if "-" in args.inputs and not args.tokenizer else None
+    kept = (
+        [list(d) for d in _documents(args, "Reading")]
+        if "-" in args.inputs and not args.tokenizer
+        else None
+    )
     if args.tokenizer:
         bpe = _tokenizer(args.tokenizer)
         wanted += [] if args.merges else [len(bpe.merges)]
@@ -216,7 +238,9 @@ def stats(args: Args) -> None:
             yield block
 
     curve = token_curve(bpe, map(counted, kept or _documents(args, "Encoding")))
-    print(f"{chars:,} characters\n  Merges  Vocabulary         Tokens  Chars/token  Bits/char (fixed width)")
+    print(
+        f"{chars:,} characters\n  Merges  Vocabulary         Tokens  Chars/token  Bits/char (fixed width)"
+    )
     for n in sorted({min(n, len(bpe.merges)) for n in wanted}):
         size = bpe.truncated(n).vocab_size
         bits = fixed_width_bits_per_char(size, curve[n], chars)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labs.corpus.text_files import read_text
-from labs.downloads import DownloadError, cache_dir, download
+from labs.downloads import DownloadError, download
+from labs.settings import cache_dir
 
 MIN_CORPUS_CHARS = 20_000
 MAX_CORPUS_CHARS = 20_000_000

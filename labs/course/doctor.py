@@ -4,8 +4,10 @@ import os
 import platform
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import metadata
 from typing import NamedTuple
+from unittest import mock
 
 from labs.corpus import load
 from labs.device import discovery
@@ -17,13 +19,21 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine(open_device: bool = True) -> Iterator[Finding]:
-    """One finding for each thing. Opening a card or the simulator takes several seconds."""
-    yield Finding("Python", True, f"{platform.python_version()} on {platform.system()}, {platform.machine()}")
+def examine(quick: bool = False) -> Iterator[Finding]:
+    """One finding for each thing. If `quick`, nothing is downloaded and no device is opened."""
+    yield Finding(
+        "Python", True, f"{platform.python_version()} on {platform.system()}, {platform.machine()}"
+    )
     yield _finding("Libraries", _libraries)
-    yield _finding("Main text", lambda: _text(None))
-    yield _finding("Short text", lambda: _text("verdict"))
-    yield _finding("GPT-2", _gpt2)
+    texts = {
+        "Main text": partial(_text, None),
+        "Short text": partial(_text, "verdict"),
+        "GPT-2": _gpt2,
+    }
+    for subject, look in texts.items():
+        with mock.patch.dict(os.environ, {"LABS_OFFLINE": "1"} if quick else {}):
+            found = _finding(subject, look)
+        yield found._replace(detail="Not downloaded yet.") if quick and not found.ok else found
     yield _finding("Training", _training)
     yield (ttnn := _finding("ttnn", _ttnn))
     if not ttnn.ok:
@@ -32,7 +42,7 @@ def examine(open_device: bool = True) -> Iterator[Finding]:
     yield _finding("Kernel compiler", lambda: f"SFPI, in {discovery.sfpi_folder()}")
     usable = []
     for kind in ("card", "simulator"):
-        yield (found := _finding(kind.title(), lambda kind=kind: _device(kind, open_device)))  # type: ignore[misc]
+        yield (found := _finding(kind.title(), partial(_device, kind, not quick)))
         usable += [kind] * found.ok
     yield _lesson_12(usable)
 
@@ -71,7 +81,9 @@ def _gpt2() -> str:
     try:
         return f"{load_gpt2().vocab_size:,} tokens"
     except ValueError as error:
-        raise ValueError(f"{error} Run this again when online. Lessons 06 and 07 go on without it.") from None
+        raise ValueError(
+            f"{error} Run this again when online. Lessons 06 and 07 go on without it."
+        ) from None
 
 
 def _training() -> str:

@@ -1,5 +1,7 @@
 """Running a solution, and storing the outputs that belong in a repository."""
 
+import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from nbformat import NotebookNode
 
 from labs.course import notebooks
 from labs.course.kernels import kernel_manager
+from labs.settings import absolute_settings
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -24,7 +27,9 @@ def run(notebook: NotebookNode) -> None:
             coalesce_streams=True,
             resources={"metadata": {"path": scratch}},
         )
-        client.execute(cleanup_kc=True)
+        client.execute(
+            cleanup_kc=True, stderr=subprocess.DEVNULL, env=os.environ | absolute_settings()
+        )
 
 
 def store_outputs(path: Path) -> None:
@@ -33,7 +38,9 @@ def store_outputs(path: Path) -> None:
     try:
         run(notebook)
     except CellExecutionError as error:
-        raise ValueError(f"{path} failed, and is unchanged: {error.ename}: {error.evalue}") from error
+        raise ValueError(
+            f"{path} failed, and is unchanged: {error.ename}: {error.evalue}"
+        ) from error
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if _keep(output.get("data", {}))]

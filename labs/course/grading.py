@@ -109,8 +109,12 @@ def _run_cells(kernel: StudentKernel, cells: list[Cell], grade: Grade, seconds: 
                 # The course's own statements miss the results of the slow ones that we skip.
                 if code not in course:
                     grade.problems.append(f"Cell {number}, `{code.splitlines()[0][:60]}`: {error}")
-            if code not in course and allowance > 0 >= (allowance := allowance - (time.monotonic() - started)):
-                grade.problems.append(f"Time ran out at cell {number}. From there on, only definitions ran.")
+            if code not in course and allowance > 0 >= (
+                allowance := allowance - (time.monotonic() - started)
+            ):
+                grade.problems.append(
+                    f"Time ran out at cell {number}. From there on, only definitions ran."
+                )
 
 
 def _mark(kernel: StudentKernel, lesson: Lesson, grade: Grade, seconds: float) -> None:
@@ -138,7 +142,9 @@ def _written_answers(lesson: str, cells: list[Cell]) -> list[tuple[str, str]]:
     """Each question with its answer, and then any other Markdown that the student wrote."""
     given = _handout(lesson)
     untouched = {cell.source.strip() for cell, _ in given}
-    written = [c for c in cells if c.kind == "markdown" and c.source.strip() not in {"", *untouched}]
+    written = [
+        c for c in cells if c.kind == "markdown" and c.source.strip() not in {"", *untouched}
+    ]
     answers = []
     for (question, _), (cell, _) in zip(given, given[1:], strict=False):
         if WRITTEN_STUB in cell.source:

@@ -6,4 +6,6 @@ from jupyter_client.manager import KernelManager
 
 def kernel_manager() -> KernelManager:
     """A manager whose kernel has not started yet."""
-    return KernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    return KernelManager(
+        kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
+    )

@@ -25,7 +25,9 @@ def find_lessons(choices: Sequence[str] = (), folder: Path | None = None) -> lis
     for choice in (part for each in choices for part in each.split(",") if part):
         found = [p for p in paths if choice.zfill(2) in (p.name[:2], p.stem, p.name)]
         if not found:
-            raise ValueError(f"There is no lesson {choice!r}. Choose from {[p.stem for p in paths]}.")
+            raise ValueError(
+                f"There is no lesson {choice!r}. Choose from {[p.stem for p in paths]}."
+            )
         chosen.update(found)
     return sorted(chosen) or paths
 

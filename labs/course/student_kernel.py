@@ -12,11 +12,11 @@ from typing import Any
 import psutil
 
 from labs.course.kernels import kernel_manager
+from labs.settings import absolute_settings
 
 MAX_MEMORY_BYTES = 6_000_000_000
 START_SECONDS = 120
 INTERRUPT_SECONDS = 3
-PATH_SETTINGS = ("LABS_DATA", "LABS_CORPUS", "LABS_CACHE", "TT_METAL_SIMULATOR")
 SET_UP = """
 import os, sys
 sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")
@@ -71,11 +71,10 @@ class StudentKernel:
                     break
 
     def _start(self) -> None:
-        paths = {n: os.path.abspath(os.path.expanduser(os.environ[n])) for n in PATH_SETTINGS if os.environ.get(n)}
         self.manager = kernel_manager()
         self.manager.start_kernel(
             cwd=str(self.folder),
-            env=os.environ | paths,
+            env=os.environ | absolute_settings(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             extra_arguments=["--HistoryManager.enabled=False"],
@@ -118,7 +117,9 @@ class StudentKernel:
         with suppress(psutil.Error):
             if self.manager.is_alive():
                 too_big = self.process.memory_info().rss > MAX_MEMORY_BYTES
-                return f"It used over {MAX_MEMORY_BYTES // 10**9} GB of memory." if too_big else None
+                return (
+                    f"It used over {MAX_MEMORY_BYTES // 10**9} GB of memory." if too_big else None
+                )
         return "It crashed the kernel."
 
 

@@ -78,8 +78,14 @@ def _cell(entry: Any) -> Cell | None:
 def _lesson(path: Path, text: str, cells: list[Cell]) -> str:
     """From the metadata, or else the `Lesson(...)` call, or else the file's name."""
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-    clues = [*re.findall(r'"lesson":\s*"(\w+)"', text), *re.findall(r"Lesson\(.(\w+)", code), path.name]
+    clues = [
+        *re.findall(r'"lesson":\s*"(\w+)"', text),
+        *re.findall(r"Lesson\(.(\w+)", code),
+        path.name,
+    ]
     names = [lesson.stem for lesson in notebooks.find_lessons()]
     if lesson := next((name for clue in clues for name in names if name in clue), None):
         return lesson
-    raise ValueError(f"{path.name} is not one of the course's lessons. Put the lesson's name in its own.")
+    raise ValueError(
+        f"{path.name} is not one of the course's lessons. Put the lesson's name in its own."
+    )

@@ -7,6 +7,7 @@ from labs._lazy import lazy_exports
 if TYPE_CHECKING:
     from labs.device.connection import Connection as Connection
     from labs.device.connection import connect as connect
+    from labs.device.connection import explain as explain
     from labs.device.embedding import check_ids as check_ids
     from labs.device.embedding import embed as embed
     from labs.device.tiles import padded_shape as padded_shape
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 __getattr__, __all__ = lazy_exports(
     __name__,
     {
-        "connection": ["Connection", "connect"],
+        "connection": ["Connection", "connect", "explain"],
         "embedding": ["check_ids", "embed"],
         "tiles": ["padded_shape", "tilize", "untilize"],
     },

@@ -9,7 +9,6 @@ from labs.device import discovery
 from labs.device.discovery import TITLES, DeviceError
 
 
-
 class Connection:
     """`ttnn` is the module to call, `kind` is "card", "simulator" or "cpu", and `reason` is why."""
 
@@ -40,6 +39,11 @@ class Connection:
 
     def __repr__(self) -> str:
         return f"Running on {TITLES[self.kind]}.\n{self.reason}"
+
+
+def explain(error: Exception) -> str:
+    """The sentence in a ttnn error that says what is wrong, without the C++ backtrace."""
+    return str(error).split("backtrace:")[0].split("info:")[-1].strip()
 
 
 _connections: dict[str, Connection] = {}

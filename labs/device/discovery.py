@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from labs.downloads import cache_dir
+from labs.settings import cache_dir
 
 SIMULATOR_TAG = "v1.10.0"
 TITLES = {
@@ -85,13 +85,15 @@ def soc_descriptor() -> Path:
     return ttnn_folder() / "tt_metal" / "soc_descriptors" / "blackhole_140_arch.yaml"
 
 
+def quiet_logs() -> dict[str, str]:
+    """The variables that keep ttnn's logs out of the notebook, and out of the working folder."""
+    folder = str(cache_dir() / "ttnn-logs")
+    return {"TT_LOGGER_LEVEL": "off", "LOGURU_LEVEL": "ERROR", "TT_METAL_LOGS_PATH": folder}
+
+
 def environment(kind: str) -> dict[str, str]:
     """The variables to set before importing ttnn for a "card" or the "simulator"."""
-    settings = {  # logs stay out of the notebook, and out of the working folder
-        "TT_LOGGER_LEVEL": "off",
-        "LOGURU_LEVEL": "ERROR",
-        "TT_METAL_LOGS_PATH": str(cache_dir() / "ttnn-logs"),
-    }
+    settings = quiet_logs()
     if kind == "card":
         if not (CARDS.is_dir() and any(CARDS.iterdir())):
             raise DeviceError(f"There is no card in {CARDS}. If one is fitted, load its driver.")

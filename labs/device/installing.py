@@ -15,7 +15,8 @@ from pathlib import Path
 
 from labs.device import discovery
 from labs.device.discovery import SIMULATOR_TAG, DeviceError
-from labs.downloads import TIMEOUT_SECONDS, DownloadError, download, offline, sha256_of
+from labs.downloads import TIMEOUT_SECONDS, DownloadError, download, sha256_of
+from labs.settings import offline
 
 GITHUB, GITHUB_API = "https://github.com", "https://api.github.com"
 RECEIPT = "installed-by-labs.sha256"  # the checksum of the download that a folder came from

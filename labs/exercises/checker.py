@@ -24,11 +24,11 @@ class Verdict:
     substituted: list[str] = field(default_factory=list)  # earlier exercises that were replaced
 
 
-def judge(exercise: Exercise, function: Function) -> Verdict:
-    """Try every case, and stop at the first that fails."""
+def judge(exercise: Exercise, function: Function, may_borrow: bool = False) -> Verdict:
+    """Try every case, and stop at the first that fails. `may_borrow` allows the course's code."""
     if not callable(function):
         return Verdict("wrong", f"`{exercise.name}` is not a function now. Run its cell again.")
-    forbidden = _codes(exercise.reference, *exercise.shortcuts)
+    forbidden = set() if may_borrow else _codes(exercise.reference, *exercise.shortcuts)
     for case in exercise.cases:
         expected = run(exercise, exercise.reference, case)
         actual = run(exercise, function, case, forbidden)
@@ -102,10 +102,12 @@ def _outcomes(exercise: Exercise, function: Function) -> Iterator[Outcome]:
 def _general_advice(expected: Outcome, actual: Outcome) -> str:
     if isinstance(actual.error, NameError):
         return "A name is not defined. Check its spelling, and run the cells above this one."
-    if actual.error:
-        return "It raised an error. Make the same call in a new cell to see the whole traceback."
+    if isinstance(actual.error, TypeError) and "positional argument" in str(actual.error):
+        return "A call has the wrong number of arguments. Keep the `def` line as it was given."
     if expected.error:
         return f"It should refuse this input by raising {type(expected.error).__name__}."
+    if actual.error:
+        return "It raised an error. Make the same call in a new cell to see the whole traceback."
     if actual.value is None:
         return "It returned None. End it with `return`: printing a value does not return it."
     if isinstance(actual.value, Iterator):
@@ -132,7 +134,7 @@ def _details(exercise: Exercise, case: Case, expected: Outcome, actual: Outcome)
     if isinstance(error, TooSlow):
         details["Yours"] = "no answer in time"
     elif error:
-        details["Yours"] = f"{type(error).__name__}: {str(error)[:300]}"
+        details["Yours"] = f"{type(error).__name__}: {str(error).split('backtrace:')[0][:400]}"
     else:
         details["Yours"] = shown(actual.value)
     extras = {"At the line": actual.line, "It printed": actual.printed}

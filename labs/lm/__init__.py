@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from labs.lm.recipes import Run as Run
     from labs.lm.recipes import course_tokenizer as course_tokenizer
     from labs.lm.recipes import run_recipe as run_recipe
+    from labs.lm.recipes import live_steps as live_steps
     from labs.lm.sampling import next_token_probs as next_token_probs
     from labs.lm.sampling import sample_next as sample_next
     from labs.lm.scaling import fit_power_law as fit_power_law
@@ -47,7 +48,15 @@ __getattr__, __all__ = lazy_exports(
         "generation": ["beam_search", "find_loop", "generate"],
         "gpt": ["GPT", "GPTConfig"],
         "ngram": ["NGram"],
-        "recipes": ["LIVE", "SHIPPED", "Recipe", "Run", "course_tokenizer", "run_recipe"],
+        "recipes": [
+            "LIVE",
+            "SHIPPED",
+            "Recipe",
+            "Run",
+            "course_tokenizer",
+            "live_steps",
+            "run_recipe",
+        ],
         "sampling": ["next_token_probs", "sample_next"],
         "scaling": ["fit_power_law"],
         "sweep_tables": ["pool_sweeps", "read_sweep"],

@@ -1,11 +1,10 @@
 """Writing text one token at a time: by sampling, or by searching for the likeliest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
 
 from labs._checks import whole_number
 from labs.lm.evaluation import evaluating
@@ -25,17 +24,16 @@ def generate(
     num_tokens: int,
     *,
     seed: int | None = None,
-    sampler: Callable[..., Tensor | int] = sample_next,
-    **settings: float | None,
+    **settings: Any,
 ) -> list[int]:
-    """The `num_tokens` ids that follow `prompt`. `settings` go to the sampler: temperature=0.8.
+    """The `num_tokens` ids that follow `prompt`. `settings` go to `sample_next`: temperature=0.8.
 
     The model reads each token once and remembers it. When its context is full, it starts again
     from the last three quarters.
     """
     ids = _prompt(prompt)
     generator = None if seed is None else torch.Generator().manual_seed(seed)
-    draw = partial(sampler, generator=generator, **settings)
+    draw = partial(sample_next, generator=generator, **settings)
     cache: Cache = {}
     unread, in_context = ids[-model.block_size :], 0
     with evaluating(model):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from labs.settings import is_set
 from labs.corpus import Corpus
 from labs.lm.bits import Score
 from labs.lm.evaluation import evaluate
@@ -28,10 +29,15 @@ class Recipe:
 
 
 LIVE = Recipe(GPTConfig(1, block_size=64, width=64, layers=2, heads=4), TrainConfig(800, 24))
-SHIPPED = Recipe(
-    GPTConfig(1, block_size=128, width=160, layers=4, heads=5, dropout=0.1),
-    TrainConfig(5500, 16, matrix_lr=0.012, weight_decay=0.15, input_noise=0.06),
-)
+# One shape, and the same steps. In those steps the BPE model reads the text twice as many times,
+# so it alone needs noise to keep it from memorising.
+SHIPPED = {
+    kind: Recipe(
+        GPTConfig(1, block_size=128, width=160, layers=4, heads=5, dropout=0.1),
+        TrainConfig(5500, 16, matrix_lr=0.012, weight_decay=0.15, input_noise=noise),
+    )
+    for kind, noise in (("char", 0.0), ("bpe", 0.06))
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,11 @@ class Run:
     def score(self) -> Score:
         """The held-out score when training ended."""
         return self.scores[len(self.losses)]
+
+
+def live_steps(steps: int) -> int:
+    """`steps`, or a twentieth of them if `LABS_QUICK` is set, as it is to test student notebooks."""
+    return max(1, steps // 20) if is_set("LABS_QUICK") else steps
 
 
 def course_tokenizer(kind: str, corpus: Corpus) -> CharTokenizer | BPETokenizer:

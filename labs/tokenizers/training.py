@@ -20,6 +20,7 @@ from labs.tokenizers.engine.train import learn_merges
 
 Counted = tuple[Array, Array, Array]  # the pieces' bytes, where each ends, how often each occurs
 
+BACKLOG_BYTES = 1 << 23
 MAX_UNSPLIT_BYTES = 50_000_000
 MAX_DISTINCT_BYTES = 500_000_000  # the engine numbers three pairs for each byte, in 31 bits
 MAX_VOCAB_BYTES = 200_000_000
@@ -39,7 +40,7 @@ def count_pieces(texts: Texts, split: str | None, normalize: Sequence[str]) -> C
         tallies.append(tally)
         waiting += len(tally[0])
         # Combining only when the backlog is as large as the total keeps the time linear.
-        if waiting > max(len(tallies[0][0]), 1 << 23):
+        if waiting > max(len(tallies[0][0]), BACKLOG_BYTES):
             tallies, waiting = [_combined(tallies, split)], 0
     if not tallies:
         raise nothing_to_train_on()

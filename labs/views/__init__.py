@@ -36,4 +36,16 @@ if TYPE_CHECKING:
     from labs.views.token_views import tokens as tokens
     from labs.views.token_views import visible as visible
 
-__getattr__, __all__ = lazy_exports(__name__, {'blocks': ['about', 'columns', 'note', 'passage', 'passages', 'section', 'stats', 'table'], 'charts': ['chart'], 'data_views': ['tiles', 'windows'], 'html': ['Html', 'join'], 'merge_views': ['merge_tree', 'merges', 'pair_counts', 'words'], 'model_views': ['marked_loop', 'model_diagram', 'probabilities', 'surprise', 'vectors'], 'plots': ['bar_plot', 'line_plot', 'token_map'], 'token_views': ['chip', 'encoded', 'token_rows', 'tokens', 'visible']})
+__getattr__, __all__ = lazy_exports(
+    __name__,
+    {
+        "blocks": ["about", "columns", "note", "passage", "passages", "section", "stats", "table"],
+        "charts": ["chart"],
+        "data_views": ["tiles", "windows"],
+        "html": ["Html", "join"],
+        "merge_views": ["merge_tree", "merges", "pair_counts", "words"],
+        "model_views": ["marked_loop", "model_diagram", "probabilities", "surprise", "vectors"],
+        "plots": ["bar_plot", "line_plot", "token_map"],
+        "token_views": ["chip", "encoded", "token_rows", "tokens", "visible"],
+    },
+)

@@ -8,7 +8,6 @@ from labs.views.html import Child, Html, tag
 from labs.views.token_views import Token, chip
 
 
-
 def windows(tokens: Sequence[Token], starts: Sequence[int], block_size: int) -> Html:
     """One column for each token. Each window has a row of inputs `x` and a row of targets `y`."""
 
@@ -42,7 +41,10 @@ def tiles(shape: Sequence[int], padded: Sequence[int]) -> Html:
         tag("rect", width=columns, height=rows, fill="#3b8fc7aa"),
         grid(FACE, stroke_width=0.25, stroke_dasharray="1.5"),
         grid(TILE, stroke_width=0.7),
-        [tag("text", n, x=x + 19, y=y + 27, style="font-size:8px") for n, (x, y) in enumerate(corners)],
+        [
+            tag("text", n, x=x + 19, y=y + 27, style="font-size:8px")
+            for n, (x, y) in enumerate(corners)
+        ],
     ]
     drawing = tag(
         "svg",

@@ -14,9 +14,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 DASHES = ["-", "--", "-.", ":"]
-MARKERS = "os^Dv"
+MARKERS = "os^DvPX"
 DPI = 120
 
 Series = Mapping[str, tuple[ArrayLike, ArrayLike]]
@@ -50,19 +50,22 @@ def line_plot(
     y: str,
     lines: Series | None = None,
     points: Series | None = None,
-    levels: Mapping[str, float] | None = None,
+    marks: Mapping[str, float] | None = None,
     log: str = "",
     y_range: tuple[float | None, float | None] = (None, None),
 ) -> Plot:
-    """`lines` and `points` map a name to (xs, ys). `log` names the logarithmic axes: "x", "xy"."""
+    """`lines` and `points` map a name to (xs, ys). `marks` are vertical lines.
+
+    `log` names the logarithmic axes: "x", "y" or "xy".
+    """
     plot, axes = _axes(title, x, y)
     colours = cycle(PALETTE)
     for (name, (xs, ys)), dash in zip((lines or {}).items(), cycle(DASHES)):
         axes.plot(xs, ys, linestyle=dash, color=next(colours), label=name)
     for (name, (xs, ys)), marker in zip((points or {}).items(), cycle(MARKERS)):
         axes.plot(xs, ys, marker, color=next(colours), label=name)
-    for (name, level), dash in zip((levels or {}).items(), cycle(DASHES[::-1])):
-        axes.axhline(level, linestyle=dash, color="#555555", linewidth=1, label=name)
+    for name, place in (marks or {}).items():
+        axes.axvline(place, linestyle=":", color="#555555", linewidth=1, label=name)
     if "x" in log:
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter(NullFormatter())

@@ -17,4 +17,16 @@ if TYPE_CHECKING:
     from labs.widgets.text_widgets import CharacterExplorer as CharacterExplorer
     from labs.widgets.text_widgets import TokenizerGallery as TokenizerGallery
 
-__getattr__, __all__ = lazy_exports(__name__, {'compression_slider': ['CompressionSlider'], 'encoding_stepper': ['EncodingStepper'], 'fit_explorer': ['FitExplorer'], 'layout_widgets': ['TileExplorer', 'WindowExplorer'], 'merge_stepper': ['MergeStepper'], 'model_widgets': ['EmbeddingExplorer', 'SurpriseMeter'], 'sampler': ['Sampler'], 'text_widgets': ['CharacterExplorer', 'TokenizerGallery']})
+__getattr__, __all__ = lazy_exports(
+    __name__,
+    {
+        "compression_slider": ["CompressionSlider"],
+        "encoding_stepper": ["EncodingStepper"],
+        "fit_explorer": ["FitExplorer"],
+        "layout_widgets": ["TileExplorer", "WindowExplorer"],
+        "merge_stepper": ["MergeStepper"],
+        "model_widgets": ["EmbeddingExplorer", "SurpriseMeter"],
+        "sampler": ["Sampler"],
+        "text_widgets": ["CharacterExplorer", "TokenizerGallery"],
+    },
+)

@@ -73,7 +73,9 @@ class EncodingStepper(Panel):
             status = note(f"The next merge that applies is number {limit + 1}: ", coming)
             text = merge_views.merging(now, last, pair)
         if self.byte_encode and not self.whose:
-            self.notices.append(note(f"Past {MAX_TEXTBOOK_CHARS} characters, the compiled engine encodes."))
+            self.notices.append(
+                note(f"Past {MAX_TEXTBOOK_CHARS} characters, the compiled engine encodes.")
+            )
         tree = self.token.value and merge_views.merge_tree(self.token.value, self.pairs)
         return join(
             stats({f"of {len(self.used)} merges done": done, "tokens": len(now)}),

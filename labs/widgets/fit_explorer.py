@@ -26,7 +26,9 @@ class FitExplorer(Panel):
         self.points = sorted(zip(runs["parameters"].tolist(), losses, strict=True))
         self.fit = fit_power_law
         self.boxes = {
-            size: ipw.Checkbox(True, description=f"{size:,} parameters", indent=False, layout={"width": "13em"})
+            size: ipw.Checkbox(
+                True, description=f"{size:,} parameters", indent=False, layout={"width": "13em"}
+            )
             for size, _ in self.points
         }
         super().__init__(list(self.boxes.values()))
@@ -36,15 +38,25 @@ class FitExplorer(Panel):
         unused = [point for point in self.points if point not in used]
         if len({size for size, _ in used}) < 2:
             dots = chart("Parameters", self.unit, (), used, unused, log=True)
-            return join(note("Tick at least two sizes: a line needs two points.", tone="warn"), dots)
+            return join(
+                note("Tick at least two sizes: a line needs two points.", tone="warn"), dots
+            )
         scale, exponent = map(float, self.fit([n for n, _ in used], [loss for _, loss in used]))
         line = [(size, scale * size**-exponent) for size, _ in self.points]
         rows = [
-            {"Parameters": size, "Measured": loss, "Line": fitted, "Miss": f"{loss / fitted - 1:+.1%}"}
+            {
+                "Parameters": size,
+                "Measured": loss,
+                "Line": fitted,
+                "Miss": f"{loss / fitted - 1:+.1%}",
+            }
             for (size, loss), (_, fitted) in zip(self.points, line, strict=True)
         ]
         return join(
             stats({"fitted exponent": exponent, "in Kaplan et al.": KAPLAN_EXPONENT}, digits=3),
             columns(chart("Parameters", self.unit, line, used, unused, log=True), table(rows)),
-            tag("p", soft("Both axes are logarithmic. Filled dots are in the fit; hollow ones are not.")),
+            tag(
+                "p",
+                soft("Both axes are logarithmic. Filled dots are in the fit; hollow ones are not."),
+            ),
         )

@@ -21,7 +21,9 @@ class WindowExplorer(Panel):
         self, tokens: Sequence[Token], count_windows: Callable[[int, int, int], int] = count_windows
     ) -> None:
         if not 2 <= len(tokens) <= MAX_WINDOW_TOKENS:
-            raise ValueError(f"Windows can be drawn over 2 to {MAX_WINDOW_TOKENS} tokens. Slice them.")
+            raise ValueError(
+                f"Windows can be drawn over 2 to {MAX_WINDOW_TOKENS} tokens. Slice them."
+            )
         self.tokens, self.count_windows = tokens, count_windows
         self.block_size = slider("Block size", 4, 1, len(tokens))
         self.stride = slider("Stride", 4, 1, len(tokens))
@@ -34,7 +36,9 @@ class WindowExplorer(Panel):
         totals = {
             "window" if len(starts) == 1 else "windows": len(starts),
             "predictions": len(targets),
-            f"of {len(self.tokens) - 1} possible targets never used": len(self.tokens) - 1 - len(set(targets)),
+            f"of {len(self.tokens) - 1} possible targets never used": len(self.tokens)
+            - 1
+            - len(set(targets)),
         }
         return join(stats(totals), data_views.windows(self.tokens, starts, size))
 
@@ -42,10 +46,15 @@ class WindowExplorer(Panel):
 class TileExplorer(Panel):
     """What a batch of ids, and its vectors, take up in tiles."""
 
-    def __init__(self, padded_shape: Callable[[list[int]], Sequence[int]] = padded_shape) -> None:
+    def __init__(
+        self,
+        padded_shape: Callable[[list[int]], Sequence[int]] = padded_shape,
+        batch: int = 2,
+        sequence: int = 40,
+    ) -> None:
         self.padded_shape = padded_shape
-        self.batch = slider("Batch", 2, 1, 64)
-        self.sequence = slider("Sequence", 40, 1, 256)
+        self.batch = slider("Batch", batch, 1, 64)
+        self.sequence = slider("Sequence", sequence, 1, 256)
         self.width = slider("Width", 160, 1, 256)
         super().__init__([self.batch, self.sequence, self.width])
 
@@ -54,7 +63,9 @@ class TileExplorer(Panel):
         stored = math.prod(padded)
         totals = {"tiles": stored // TILE**2, "is padding": f"{1 - math.prod(shape) / stored:.0%}"}
         copies = tag("p", soft(f"One of {shape[0]} such matrices:")) if len(shape) > 2 else None
-        return section(f"{name}: {shape} → {padded}", stats(totals), copies, data_views.tiles(shape, padded))
+        return section(
+            f"{name}: {shape} → {padded}", stats(totals), copies, data_views.tiles(shape, padded)
+        )
 
     def view(self) -> Html:
         ids = [self.batch.value, self.sequence.value]

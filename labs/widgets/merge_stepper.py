@@ -97,7 +97,9 @@ class MergeStepper(Panel):
         self.history = self.history or [self._step(Counter(self._pieces(text)))]
         while len(self.history) <= self.position.value and (pair := self.history[-1].winner):
             words = self.history[-1].words
-            self.history.append(self._step({tuple(self.merge(list(w), pair)): words[w] for w in words}))
+            self.history.append(
+                self._step({tuple(self.merge(list(w), pair)): words[w] for w in words})
+            )
         return min(self.position.value, len(self.history) - 1)
 
     def view(self) -> Html:

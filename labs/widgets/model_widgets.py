@@ -50,7 +50,9 @@ class EmbeddingExplorer(Panel):
         ids = self.tokenizer.encode(self.text_of(self.text, self.alphabet))
         if len(ids) > len(self.positions):
             ids = ids[: len(self.positions)]
-            self.notices.append(note(f"The position table ends after {len(ids)} tokens.", tone="warn"))
+            self.notices.append(
+                note(f"The position table ends after {len(ids)} tokens.", tone="warn")
+            )
         if not ids:
             return note("Type some text.")
         self.position.max = len(ids) - 1
@@ -65,7 +67,9 @@ class EmbeddingExplorer(Panel):
         }
         return join(
             flow(tokens, boxes),
-            tag("p", "The token ", chip(tokens[at], "last"), f" has id {ids[at]} and position {at}."),
+            tag(
+                "p", "The token ", chip(tokens[at], "last"), f" has id {ids[at]} and position {at}."
+            ),
             vectors(named),
         )
 
@@ -93,7 +97,9 @@ class SurpriseMeter(Panel):
             nats = token_losses(model, tokenizer.encode(start) + ids, overlap=0)
             bits = (nats / math.log(2)).tolist()
             total = f"{sum(bits):.1f} bits"
-            detail = f" · {count(len(ids), 'token')} · {sum(bits) / len(text):.2f} bits per character"
+            detail = (
+                f" · {count(len(ids), 'token')} · {sum(bits) / len(text):.2f} bits per character"
+            )
             tokens = [tokenizer.vocab[i] for i in ids]
             rows.append(section([f"{name}: {total}", soft(detail)], surprise(tokens, bits)))
         return join(rows, tag("p", soft("Under each token is its cost in bits. Darker is dearer.")))

@@ -59,7 +59,9 @@ class Panel(ipw.VBox):
         unknown = [c for c in dict.fromkeys(text) if alphabet is not None and c not in alphabet]
         if unknown:
             boxes = [join(chip(char, "unknown"), " ") for char in unknown[:30]]
-            self.notices.append(note("Left out, because the model cannot read them: ", boxes, tone="warn"))
+            self.notices.append(
+                note("Left out, because the model cannot read them: ", boxes, tone="warn")
+            )
         return text.translate(dict.fromkeys(map(ord, unknown)))
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:

@@ -76,7 +76,11 @@ class Sampler(Panel):
         latest = None
         if self.drawn:
             token, chance = self.drawn[-1]
-            latest = note("Drew ", chip(self.tokenizer.vocab[token], "last"), f", which had a chance of {chance:.1%}.")
+            latest = note(
+                "Drew ",
+                chip(self.tokenizer.vocab[token], "last"),
+                f", which had a chance of {chance:.1%}.",
+            )
         written = passage(prompt[-SHOWN_CHARS:], tag("mark", self.tokenizer.decode(drawn)), "▏")
         return join(
             section("The text so far", written),

@@ -27,10 +27,18 @@ EXERCISES = [
         [("a",), ("ba",), ("noon",), ("",), ("hello",), ("To be,\nor not to be: é?",)],
         {
             "Repeated characters used up ids. Take the `set` of the text before you number it.": _with_repeats,
-            "Your ids start at 1. They start at 0.": lambda text: {c: i + 1 for c, i in build_vocab(text).items()},
-            "This is `itos`. In `stoi`, the characters are the keys and the ids the values.": lambda text: dict(enumerate(build_vocab(text))),
-            "You returned the characters alone. Return a dictionary from each to its id.": lambda text: sorted(set(text)),
-            "These are code points. Number the characters 0, 1, 2 and so on.": lambda text: {c: ord(c) for c in text},
+            "Your ids start at 1. They start at 0.": lambda text: {
+                c: i + 1 for c, i in build_vocab(text).items()
+            },
+            "This is `itos`. In `stoi`, the characters are the keys and the ids the values.": lambda text: (
+                dict(enumerate(build_vocab(text)))
+            ),
+            "You returned the characters alone. Return a dictionary from each to its id.": lambda text: (
+                sorted(set(text))
+            ),
+            "These are code points. Number the characters 0, 1, 2 and so on.": lambda text: {
+                c: ord(c) for c in text
+            },
         },
         symptoms={"The characters are not numbered in sorted order. Use `sorted`.": _unsorted},
         shortcuts=[CharTokenizer],
@@ -38,12 +46,26 @@ EXERCISES = [
     Exercise(
         "encode",
         encode,
-        [("h", STOI), ("hello", STOI), ("", STOI), ("ab a", {"b": 0, " ": 1, "a": 2}), ("hex", STOI)],
+        [
+            ("h", STOI),
+            ("hello", STOI),
+            ("", STOI),
+            ("ab a", {"b": 0, " ": 1, "a": 2}),
+            ("hex", STOI),
+        ],
         {
-            "You dropped a character that has no id. `stoi[char]` raises KeyError, as it should.": lambda text, stoi: [stoi[c] for c in text if c in stoi],
-            "`get` hides a missing character as None. Use `stoi[char]`, which raises KeyError.": lambda text, stoi: [stoi.get(c) for c in text],
-            "These are code points. Look each character up in `stoi`.": lambda text, stoi: [ord(c) for c in text],
-            "You built a new vocabulary from the text. Use the `stoi` that you were given.": lambda text, stoi: encode(text, build_vocab(text)),
+            "You dropped a character that has no id. `stoi[char]` raises KeyError, as it should.": lambda text, stoi: [
+                stoi[c] for c in text if c in stoi
+            ],
+            "`get` hides a missing character as None. Use `stoi[char]`, which raises KeyError.": lambda text, stoi: [
+                stoi.get(c) for c in text
+            ],
+            "These are code points. Look each character up in `stoi`.": lambda text, stoi: [
+                ord(c) for c in text
+            ],
+            "You built a new vocabulary from the text. Use the `stoi` that you were given.": lambda text, stoi: (
+                encode(text, build_vocab(text))
+            ),
         },
         shortcuts=[CharTokenizer],
     ),
@@ -52,16 +74,35 @@ EXERCISES = [
         decode,
         [([1, 0], ITOS), ([1, 0, 2, 2, 3], ITOS), ([], ITOS), ([0, 1, 0], {1: "a", 0: " "})],
         {
-            'You returned a list of characters. Make it one string with `"".join(...)`.': lambda ids, itos: [itos[i] for i in ids],
-            'You put spaces between the characters. Join with the empty string, `""`.': lambda ids, itos: " ".join(itos[i] for i in ids),
-            "You returned inside the loop, after the first character.": lambda ids, itos: itos[ids[0]] if ids else None,
+            'You returned a list of characters. Make it one string with `"".join(...)`.': lambda ids, itos: [
+                itos[i] for i in ids
+            ],
+            'You put spaces between the characters. Join with the empty string, `""`.': lambda ids, itos: (
+                " ".join(itos[i] for i in ids)
+            ),
+            "You returned inside the loop, after the first character.": lambda ids, itos: (
+                itos[ids[0]] if ids else None
+            ),
         },
         shortcuts=[CharTokenizer],
     ),
 ]
 
 PREDICTIONS = [
-    Prediction("id_of_l", build_vocab("hello")["l"], "The different characters, sorted, are `e h l o`, and counting starts at 0."),
-    Prediction("unseen", "error", "`p` is not a key of `stoi`, so looking it up raises KeyError.", ["skips p", "new id", "error"]),
-    Prediction("naive_bytes", len("naïve".encode()), "Four plain letters take one byte each, and `ï` takes two."),
+    Prediction(
+        "id_of_l",
+        build_vocab("hello")["l"],
+        "The different characters, sorted, are `e h l o`, and counting starts at 0.",
+    ),
+    Prediction(
+        "unseen",
+        "error",
+        "`p` is not a key of `stoi`, so looking it up raises KeyError.",
+        ["skips p", "new id", "error"],
+    ),
+    Prediction(
+        "naive_bytes",
+        len("naïve".encode()),
+        "Four plain letters take one byte each, and `ï` takes two.",
+    ),
 ]

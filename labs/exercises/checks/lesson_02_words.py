@@ -28,17 +28,32 @@ EXERCISES = [
         [
             (text,)
             for text in (
-                "a b", "Yes, sir.", "", "one\ntwo\t three", "well--no", "well-known",
-                "Hello, world. Is this-- a test?", 'a:b;c?d_e!f"g(h)i\'j', "café 3*4 <|endoftext|>",
+                "a b",
+                "Yes, sir.",
+                "",
+                "one\ntwo\t three",
+                "well--no",
+                "well-known",
+                "Hello, world. Is this-- a test?",
+                "a:b;c?d_e!f\"g(h)i'j",
+                "café 3*4 <|endoftext|>",
             )
         ],
         {
             "`split()` leaves punctuation stuck to words. Use `re.split`.": str.split,
             "Whitespace and empty strings are still in the list. Filter them out.": BOUNDARY.split,
-            "Whitespace is still in the list. Test `part.strip()`, not just `part`.": lambda text: [part for part in BOUNDARY.split(text) if part],
-            "The punctuation is lost. Parentheses around the whole pattern make `re.split` keep it.": lambda text: _split_at(BOUNDARY.pattern[1:-1], text),
-            "You cut at single hyphens. Inside `[...]` each character stands alone, so give `--` its own alternative.": lambda text: _split_at(BOUNDARY.pattern.replace("--", "-"), text),
-            "The double dash `--` does not cut yet. Add it as an alternative.": lambda text: _split_at(BOUNDARY.pattern.replace("--|", ""), text),
+            "Whitespace is still in the list. Test `part.strip()`, not just `part`.": lambda text: [
+                part for part in BOUNDARY.split(text) if part
+            ],
+            "The punctuation is lost. Parentheses around the whole pattern make `re.split` keep it.": lambda text: (
+                _split_at(BOUNDARY.pattern[1:-1], text)
+            ),
+            "You cut at single hyphens. Inside `[...]` each character stands alone, so give `--` its own alternative.": lambda text: (
+                _split_at(BOUNDARY.pattern.replace("--", "-"), text)
+            ),
+            "The double dash `--` does not cut yet. Add it as an alternative.": lambda text: (
+                _split_at(BOUNDARY.pattern.replace("--|", ""), text)
+            ),
         },
         shortcuts=[WordTokenizer],
     ),
@@ -48,27 +63,49 @@ EXERCISES = [
         [
             (words,)
             for words in (
-                ["a", "b"], ["Yes", ",", "sir", "."], [], ["?", "no"],
-                ["a", ":", "b", ";", "c", "!", "?"], ["(", "It", "'", "s", "--", '"', "so", ")"],
+                ["a", "b"],
+                ["Yes", ",", "sir", "."],
+                [],
+                ["?", "no"],
+                ["a", ":", "b", ";", "c", "!", "?"],
+                ["(", "It", "'", "s", "--", '"', "so", ")"],
             )
         ],
         {
             "There is a space before the punctuation too. Leave it out before `, . : ; ? ! )`.": " ".join,
             "There are no spaces at all. Put one before each word but the first.": "".join,
-            "The text starts with a space. The first token gets none.": lambda words: join_words(["", *words]),
+            "The text starts with a space. The first token gets none.": lambda words: join_words(
+                ["", *words]
+            ),
         },
         shortcuts=[WordTokenizer],
     ),
     Exercise(
         "encode",
         encode,
-        [("a cat", STOI), ("a dog", STOI), ("cat, a Cat", STOI), ("", STOI), ("x y", {UNKNOWN: 0, "y": 1})],
+        [
+            ("a cat", STOI),
+            ("a dog", STOI),
+            ("cat, a Cat", STOI),
+            ("", STOI),
+            ("x y", {UNKNOWN: 0, "y": 1}),
+        ],
         {
-            "An unknown word still raises KeyError. Give it the id of `<|unk|>`.": lambda text, stoi: [stoi[word] for word in split_words(text)],
-            "Unknown words vanish. Each should leave the id of `<|unk|>` in its place.": lambda text, stoi: [stoi[word] for word in split_words(text) if word in stoi],
-            'You put in the string `"<|unk|>"`. Put in its id.': lambda text, stoi: [stoi.get(word, UNKNOWN) for word in split_words(text)],
-            'Id 0 belongs to a real token. Use `stoi["<|unk|>"]`.': lambda text, stoi: [stoi.get(word, 0) for word in split_words(text)],
-            "`split()` leaves punctuation stuck to words. Use `split_words`.": lambda text, stoi: [stoi.get(word, stoi[UNKNOWN]) for word in text.split()],
+            "An unknown word still raises KeyError. Give it the id of `<|unk|>`.": lambda text, stoi: [
+                stoi[word] for word in split_words(text)
+            ],
+            "Unknown words vanish. Each should leave the id of `<|unk|>` in its place.": lambda text, stoi: [
+                stoi[word] for word in split_words(text) if word in stoi
+            ],
+            'You put in the string `"<|unk|>"`. Put in its id.': lambda text, stoi: [
+                stoi.get(word, UNKNOWN) for word in split_words(text)
+            ],
+            'Id 0 belongs to a real token. Use `stoi["<|unk|>"]`.': lambda text, stoi: [
+                stoi.get(word, 0) for word in split_words(text)
+            ],
+            "`split()` leaves punctuation stuck to words. Use `split_words`.": lambda text, stoi: [
+                stoi.get(word, stoi[UNKNOWN]) for word in text.split()
+            ],
         },
         shortcuts=[WordTokenizer],
     ),
@@ -77,15 +114,32 @@ EXERCISES = [
         unknown_rate,
         [(["a"], {"a"}), (["a", "b", "c"], {"a"}), (["a", "b", "b", "b"], {"a", "c"}), ([], {"a"})],
         {
-            "You counted each different word once. Count every occurrence.": lambda tokens, known: unknown_rate(list(set(tokens)), known),
-            "This is the share of known tokens. Count those that are not in `known`.": lambda tokens, known: 1 - unknown_rate(tokens, known) if tokens else 0.0,
-            "This is a percentage. Return a share, from 0 to 1.": lambda tokens, known: 100 * unknown_rate(tokens, known),
-            "With no tokens, you divide by zero. Return 0 first.": lambda tokens, known: sum(t not in known for t in tokens) / len(tokens),
+            "You counted each different word once. Count every occurrence.": lambda tokens, known: (
+                unknown_rate(list(set(tokens)), known)
+            ),
+            "This is the share of known tokens. Count those that are not in `known`.": lambda tokens, known: (
+                1 - unknown_rate(tokens, known) if tokens else 0.0
+            ),
+            "This is a percentage. Return a share, from 0 to 1.": lambda tokens, known: (
+                100 * unknown_rate(tokens, known)
+            ),
+            "With no tokens, you divide by zero. Return 0 first.": lambda tokens, known: (
+                sum(t not in known for t in tokens) / len(tokens)
+            ),
         },
     ),
 ]
 
 PREDICTIONS = [
-    Prediction("yeses", len({"Yes,", "yes,", "yes.", "yes"}), "`Yes,` `yes,` `yes.` and `yes` are four different strings, so one word would need four ids."),
-    Prediction("two_unknowns", "same", "Both words become `<|unk|>`, and nothing else differs.", ["same", "different"]),
+    Prediction(
+        "yeses",
+        len({"Yes,", "yes,", "yes.", "yes"}),
+        "`Yes,` `yes,` `yes.` and `yes` are four different strings, so one word would need four ids.",
+    ),
+    Prediction(
+        "two_unknowns",
+        "same",
+        "Both words become `<|unk|>`, and nothing else differs.",
+        ["same", "different"],
+    ),
 ]

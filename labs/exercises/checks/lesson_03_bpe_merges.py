@@ -68,13 +68,31 @@ EXERCISES = [
     Exercise(
         "count_pairs",
         count_pairs,
-        [(list("ab"),), (list("abc"),), (list("aaa"),), (["a"],), ([],), (list("banana"),), (["c", "at", "ca", "t"],)],
+        [
+            (list("ab"),),
+            (list("abc"),),
+            (list("aaa"),),
+            (["a"],),
+            ([],),
+            (list("banana"),),
+            (["c", "at", "ca", "t"],),
+        ],
         {
-            "You step two tokens at a time. A pair starts at every position.": lambda tokens: Counter(zip(tokens[::2], tokens[1::2], strict=False)),
-            "The last pair is missing. Your loop stops one position early.": lambda tokens: count_pairs(tokens[:-1]),
-            "Every count is 1. Add to a pair's count when you meet it again.": lambda tokens: dict.fromkeys(count_pairs(tokens), 1),
-            "Your keys are joined strings. Use tuples: `c`+`at` and `ca`+`t` are different pairs.": lambda tokens: Counter(a + b for a, b in count_pairs(tokens).elements()),
-            "You look past the end. The last token has no neighbour on its right.": lambda tokens: Counter((t, tokens[i + 1]) for i, t in enumerate(tokens)),
+            "You step two tokens at a time. A pair starts at every position.": lambda tokens: (
+                Counter(zip(tokens[::2], tokens[1::2], strict=False))
+            ),
+            "The last pair is missing. Your loop stops one position early.": lambda tokens: (
+                count_pairs(tokens[:-1])
+            ),
+            "Every count is 1. Add to a pair's count when you meet it again.": lambda tokens: (
+                dict.fromkeys(count_pairs(tokens), 1)
+            ),
+            "Your keys are joined strings. Use tuples: `c`+`at` and `ca`+`t` are different pairs.": lambda tokens: (
+                Counter(a + b for a, b in count_pairs(tokens).elements())
+            ),
+            "You look past the end. The last token has no neighbour on its right.": lambda tokens: (
+                Counter((t, tokens[i + 1]) for i, t in enumerate(tokens))
+            ),
         },
     ),
     Exercise(
@@ -82,10 +100,14 @@ EXERCISES = [
         count_weighted_pairs,
         [(_words(ox=2),), (_words(ox=2, box=1),), (_words(aaa=3),), (_words(a=5),), ({},), (CATS,)],
         {
-            "You counted each word once. Multiply by its weight.": lambda words: count_weighted_pairs(dict.fromkeys(words, 1)),
+            "You counted each word once. Multiply by its weight.": lambda words: (
+                count_weighted_pairs(dict.fromkeys(words, 1))
+            ),
             "A later word overwrites the count from an earlier one. Add to the total, with `+=`.": _last_word_wins,
             "A pair can occur several times in one word. Add its count times the weight.": _once_per_word,
-            "Some of your pairs reach from one word into the next. Count inside each word.": lambda words: count_pairs([t for word, n in words.items() for t in word * n]),
+            "Some of your pairs reach from one word into the next. Count inside each word.": lambda words: (
+                count_pairs([t for word, n in words.items() for t in word * n])
+            ),
         },
     ),
     Exercise(
@@ -103,33 +125,76 @@ EXERCISES = [
             "The last token is lost. Your loop must reach it, even though no pair starts there.": _loses_last,
             "You merged only the first occurrence. Carry on to the end.": _first_only,
             "You look past the end. Check `i + 1 < len(tokens)` before you read `tokens[i + 1]`.": _past_the_end,
-            "You compared joined text. Compare both tokens: `ca`+`t` is not `c`+`at`.": lambda tokens, pair: merge(merge(tokens, pair), ("ca", "t")),
+            "You compared joined text. Compare both tokens: `ca`+`t` is not `c`+`at`.": lambda tokens, pair: (
+                merge(merge(tokens, pair), ("ca", "t"))
+            ),
         },
     ),
     Exercise(
         "train",
         train,
         [
-            (_words(ox=1), 1), (_words(ox=2, box=1), 2), (_words(ab=1, cd=3), 1), (_words(zy=1, ab=1), 1),
-            (_words(ab=1, zy=1), 1), (_words(ox=1), 3), (_words(ox=1), 0), (CATS, 3), (_words(abracadabra=1, aaaa=1), 5),
+            (_words(ox=1), 1),
+            (_words(ox=2, box=1), 2),
+            (_words(ab=1, cd=3), 1),
+            (_words(zy=1, ab=1), 1),
+            (_words(ab=1, zy=1), 1),
+            (_words(ox=1), 3),
+            (_words(ox=1), 0),
+            (CATS, 3),
+            (_words(abracadabra=1, aaaa=1), 5),
         ],
         {
-            "You counted only once. Each merge makes new pairs, so count again inside the loop.": lambda words, n: [pair for pair, _ in count_weighted_pairs(words).most_common(n)],
-            "The same pair wins every time. Replace `words` with the merged words.": lambda words, n: train(words, 1) * n,
-            "`max(counts)` compares the pairs themselves. Compare their counts, with `key=counts.get`.": _choosing(max),
-            f"{TIE_RULE}. You take the last: use `>`, or `max`.": _choosing(lambda counts: max(reversed(list(counts)), key=counts.__getitem__)),
-            f"{TIE_RULE}, not in the alphabet. Do not sort pairs, here or when you count them.": _choosing(lambda counts: max(sorted(counts), key=counts.__getitem__)),
+            "You counted only once. Each merge makes new pairs, so count again inside the loop.": lambda words, n: [
+                pair for pair, _ in count_weighted_pairs(words).most_common(n)
+            ],
+            "The same pair wins every time. Replace `words` with the merged words.": lambda words, n: (
+                train(words, 1) * n
+            ),
+            "`max(counts)` compares the pairs themselves. Compare their counts, with `key=counts.get`.": _choosing(
+                max
+            ),
+            f"{TIE_RULE}. You take the last: use `>`, or `max`.": _choosing(
+                lambda counts: max(reversed(list(counts)), key=counts.__getitem__)
+            ),
+            f"{TIE_RULE}, not in the alphabet. Do not sort pairs, here or when you count them.": _choosing(
+                lambda counts: max(sorted(counts), key=counts.__getitem__)
+            ),
             "When no pair is left, there is no winner to pick. Leave the loop with `break`.": _never_stops,
-            "You returned the new tokens. Return the pairs that made them.": lambda words, n: [a + b for a, b in train(words, n)],
+            "You returned the new tokens. Return the pairs that made them.": lambda words, n: [
+                a + b for a, b in train(words, n)
+            ],
         },
         shortcuts=[BPETokenizer.train],
     ),
 ]
 
 PREDICTIONS = [
-    Prediction("banana", len(count_pairs("banana")), "They are `b`+`a`, `a`+`n` and `n`+`a`. Order matters, so the last two differ."),
-    Prediction("c_a", count_weighted_pairs(CATS)["c", "a"], "It is in `cat`, which occurs 4 times, and in `cats`, which occurs twice."),
-    Prediction("five_as", len(merge("aaaaa", ("a", "a"))), "They are `aa`, `aa` and `a`. The pair counts 4, but only two of those can be merged."),
-    Prediction("second_merge", "".join(train(CATS, 2)[1]), "The first merge used up every `a`, so `c`+`a` is gone. The new pair `c`+`at` has its 6. This is why BPE counts again after each merge.", ["ca", "cat", "ats"]),
-    Prediction("tide", "+".join(train({tuple("the time of the tide"): 1}, 1)[0]).replace(" ", "space"), "`e`+space and space+`t` both occur 3 times, and `e`+space comes first. Pairs with a space are common, because many words start or end alike.", ["t+h", "h+e", "e+space", "space+t"]),
+    Prediction(
+        "banana",
+        len(count_pairs("banana")),
+        "They are `b`+`a`, `a`+`n` and `n`+`a`. Order matters, so the last two differ.",
+    ),
+    Prediction(
+        "c_a",
+        count_weighted_pairs(CATS)["c", "a"],
+        "It is in `cat`, which occurs 4 times, and in `cats`, which occurs twice.",
+    ),
+    Prediction(
+        "five_as",
+        len(merge("aaaaa", ("a", "a"))),
+        "They are `aa`, `aa` and `a`. The pair counts 4, but only two of those can be merged.",
+    ),
+    Prediction(
+        "second_merge",
+        "".join(train(CATS, 2)[1]),
+        "The first merge used up every `a`, so `c`+`a` is gone. The new pair `c`+`at` has its 6. This is why BPE counts again after each merge.",
+        ["ca", "cat", "ats"],
+    ),
+    Prediction(
+        "tide",
+        "+".join(train({tuple("the time of the tide"): 1}, 1)[0]).replace(" ", "space"),
+        "`e`+space and space+`t` both occur 3 times, and `e`+space comes first. Pairs with a space are common, because many words start or end alike.",
+        ["t+h", "h+e", "e+space", "space+t"],
+    ),
 ]

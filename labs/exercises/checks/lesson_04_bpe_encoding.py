@@ -84,19 +84,36 @@ EXERCISES = [
         bpe_decode,
         [([2, 0], ["a", "b", "ab"]), ([], ["a"]), ([2, 1, 1, 0], ["a", " ", "a "])],
         {
-            'You returned a list of tokens. Make it one string with `"".join(...)`.': lambda ids, vocab: [vocab[i] for i in ids],
-            "You put spaces between the tokens. In BPE, any spaces are inside the tokens already.": lambda ids, vocab: " ".join(vocab[i] for i in ids),
+            'You returned a list of tokens. Make it one string with `"".join(...)`.': lambda ids, vocab: [
+                vocab[i] for i in ids
+            ],
+            "You put spaces between the tokens. In BPE, any spaces are inside the tokens already.": lambda ids, vocab: (
+                " ".join(vocab[i] for i in ids)
+            ),
         },
         shortcuts=[Tokenizer.decode],
     ),
     Exercise(
         "bpe_encode",
         bpe_encode,
-        [_case("aba", "a+b"), _case("cats", *CATS), _case("abc", "b+c", "a+b"), _case("abc", "a+b", "b+c", "a+bc"), _case("", "a+b"), _case("that cat", *CATS)],
+        [
+            _case("aba", "a+b"),
+            _case("cats", *CATS),
+            _case("abc", "b+c", "a+b"),
+            _case("abc", "a+b", "b+c", "a+bc"),
+            _case("", "a+b"),
+            _case("that cat", *CATS),
+        ],
         {
-            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: apply_merges(text, merges),
-            "No merge took effect. `merge` returns a new list, so keep it: `tokens = merge(...)`.": lambda text, merges, vocab: _ids(text, vocab),
-            "Only the last merge took effect. Give each merge the result of the one before.": lambda text, merges, vocab: bpe_encode(text, merges[-1:], vocab),
+            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: (
+                apply_merges(text, merges)
+            ),
+            "No merge took effect. `merge` returns a new list, so keep it: `tokens = merge(...)`.": lambda text, merges, vocab: (
+                _ids(text, vocab)
+            ),
+            "Only the last merge took effect. Give each merge the result of the one before.": lambda text, merges, vocab: (
+                bpe_encode(text, merges[-1:], vocab)
+            ),
             "You take the longest token that fits. Training did not, so replay its merges in order.": _longest_match,
             "You merge the leftmost pair that you can. Take the merges in training order.": _leftmost_first,
         },
@@ -107,9 +124,21 @@ EXERCISES = [
         counterexample,
         [()],
         {
-            "Your merges do not get in each other's way. Make both want the same character of the text.": lambda: ("abcd", ("a", "b"), ("c", "d")),
-            "One merge builds on the other. This time, each must join two single characters.": lambda: ("cat", ("a", "t"), ("c", "at")),
-            "A merge that never applies cannot make a difference. Both pairs must be in the text.": lambda: ("ab", ("a", "b"), ("b", "c")),
+            "Your merges do not get in each other's way. Make both want the same character of the text.": lambda: (
+                "abcd",
+                ("a", "b"),
+                ("c", "d"),
+            ),
+            "One merge builds on the other. This time, each must join two single characters.": lambda: (
+                "cat",
+                ("a", "t"),
+                ("c", "at"),
+            ),
+            "A merge that never applies cannot make a difference. Both pairs must be in the text.": lambda: (
+                "ab",
+                ("a", "b"),
+                ("b", "c"),
+            ),
             'Return three things, like this: `"abcd", ("a", "b"), ("c", "d")`.': lambda: "abc",
         },
         observe=_judge_example,
@@ -119,9 +148,15 @@ EXERCISES = [
         byte_encode,
         [(text, BYTE_MERGES, BYTE_VOCAB) for text in ("hi", "é", "café", "", "aü 改🎭")],
         {
-            "No merge took effect. Looping over bytes gives numbers: make each a token with `bytes([n])`, and keep what `merge` returns.": lambda text, merges, vocab: list(text.encode()),
-            "You start with one token for each character. Start with one for each byte.": lambda text, merges, vocab: _ids(apply_merges([c.encode() for c in text], merges), vocab),
-            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: [vocab[i] for i in byte_encode(text, merges, vocab)],
+            "No merge took effect. Looping over bytes gives numbers: make each a token with `bytes([n])`, and keep what `merge` returns.": lambda text, merges, vocab: (
+                list(text.encode())
+            ),
+            "You start with one token for each character. Start with one for each byte.": lambda text, merges, vocab: (
+                _ids(apply_merges([c.encode() for c in text], merges), vocab)
+            ),
+            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: [
+                vocab[i] for i in byte_encode(text, merges, vocab)
+            ],
         },
         describe=lambda text, merges, vocab: f"byte_encode({text!r}, {merges}, {SHOWN_VOCAB})",
         shortcuts=[BPETokenizer.encode],
@@ -129,12 +164,23 @@ EXERCISES = [
     Exercise(
         "byte_decode",
         byte_decode,
-        [(ids, BYTE_VOCAB) for ids in ([104, 105], [195, 169], [99, 97, 258], [], [195], [257, 188, 255, 33])],
+        [
+            (ids, BYTE_VOCAB)
+            for ids in ([104, 105], [195, 169], [99, 97, 258], [], [195], [257, 188, 255, 33])
+        ],
         {
-            "You decode each token alone, which breaks a character that spans two. Join the bytes first.": lambda ids, vocab: "".join(vocab[i].decode(errors="replace") for i in ids),
-            "You decode each token alone, and part of a character cannot be decoded. Join the bytes first.": lambda ids, vocab: "".join(vocab[i].decode() for i in ids),
-            'Bytes that form no character still crash. Decode with `errors="replace"`.': lambda ids, vocab: b"".join(vocab[i] for i in ids).decode(),
-            "You returned bytes. Decode them into a string.": lambda ids, vocab: b"".join(vocab[i] for i in ids),
+            "You decode each token alone, which breaks a character that spans two. Join the bytes first.": lambda ids, vocab: (
+                "".join(vocab[i].decode(errors="replace") for i in ids)
+            ),
+            "You decode each token alone, and part of a character cannot be decoded. Join the bytes first.": lambda ids, vocab: (
+                "".join(vocab[i].decode() for i in ids)
+            ),
+            'Bytes that form no character still crash. Decode with `errors="replace"`.': lambda ids, vocab: (
+                b"".join(vocab[i] for i in ids).decode()
+            ),
+            "You returned bytes. Decode them into a string.": lambda ids, vocab: b"".join(
+                vocab[i] for i in ids
+            ),
         },
         describe=lambda ids, vocab: f"byte_decode({ids}, {SHOWN_VOCAB})",
         shortcuts=[Tokenizer.decode],
@@ -142,7 +188,19 @@ EXERCISES = [
 ]
 
 PREDICTIONS = [
-    Prediction("that", len(bpe_encode(*_case("that", *CATS))), "`a`+`t` gives `t h at`, `c`+`at` finds nothing, and `h`+`at` gives `t hat`."),
-    Prediction("masks", len("🎭".encode()), "No merge that was learned from plain English involves these bytes, so each stays a token."),
-    Prediction("umbrella", sum(byte_decode([i], BYTES) == "\ufffd" for i in "☂".encode()), "None of the three bytes is a character by itself."),
+    Prediction(
+        "that",
+        len(bpe_encode(*_case("that", *CATS))),
+        "`a`+`t` gives `t h at`, `c`+`at` finds nothing, and `h`+`at` gives `t hat`.",
+    ),
+    Prediction(
+        "masks",
+        len("🎭".encode()),
+        "No merge that was learned from plain English involves these bytes, so each stays a token.",
+    ),
+    Prediction(
+        "umbrella",
+        sum(byte_decode([i], BYTES) == "\ufffd" for i in "☂".encode()),
+        "None of the three bytes is a character by itself.",
+    ),
 ]

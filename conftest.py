@@ -1,0 +1,107 @@
+"""How pytest treats the notebooks, and the fixtures that several test files share."""
+
+import functools
+import http.server
+import os
+import threading
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from labs.corpus import load
+from labs.settings import absolute_settings
+
+QUICK = os.environ.get("LABS_QUICK", "")
+os.environ.update(absolute_settings())
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@functools.cache
+def texts():
+    return load(), load("verdict")
+
+
+def has_course_texts():
+    return [corpus.name for corpus in texts()] == ["shakespeare", "verdict"]
+
+
+def pytest_collection_modifyitems(items):
+    """nbval runs lax, except on the solutions' deterministic cells with the course texts."""
+    for item in items:
+        if item.path.suffix == ".ipynb" and item.path.parent.name == "solutions":
+            varies = "nbval-ignore-output" in item.cell.metadata.get("tags", [])
+            item.options["check"] = has_course_texts() and not varies
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """The solutions train in full, so the student copies need not."""
+    os.environ["LABS_QUICK"] = "1" if item.path.parent.name == "notebooks" else QUICK
+
+
+def pytest_terminal_summary(terminalreporter):
+    compared = "compared" if has_course_texts() else "not compared: they come from the course texts"
+    terminalreporter.line(
+        f"Ran on {texts()[0]!r}, and {texts()[1]!r}. Stored outputs were {compared}."
+    )
+
+
+def _course_text(name):
+    corpus = load(name)
+    if corpus.name != name:
+        pytest.skip(f"the course text {name!r} is not available")
+    return corpus
+
+
+@pytest.fixture(scope="session")
+def shakespeare():
+    return _course_text("shakespeare")
+
+
+@pytest.fixture(scope="session")
+def verdict():
+    return _course_text("verdict")
+
+
+@pytest.fixture(scope="session")
+def gpt2():
+    from labs.tokenizers import load_gpt2
+
+    try:
+        return load_gpt2()
+    except ValueError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """A loopback web server, with an empty cache: `.folder`, `.url`, and the `.requests` so far."""
+    folder, requests = tmp_path / "served", []
+    folder.mkdir()
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    monkeypatch.setenv("LABS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    for name in ("LABS_OFFLINE", "LABS_DATA", "LABS_CORPUS"):
+        monkeypatch.delenv(name, raising=False)
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Handler, directory=folder)
+    ) as httpd:
+        httpd.folder, httpd.requests, httpd.url = (
+            folder,
+            requests,
+            f"http://127.0.0.1:{httpd.server_port}",
+        )
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield httpd
+        httpd.shutdown()

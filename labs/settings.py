@@ -1,0 +1,29 @@
+"""The environment variables that steer the course."""
+
+import os
+from pathlib import Path
+
+PATH_SETTINGS = ("LABS_DATA", "LABS_CORPUS", "LABS_CACHE", "TT_METAL_SIMULATOR")
+
+
+def is_set(variable: str) -> bool:
+    """Whether a variable is switched on."""
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
+
+
+def offline() -> bool:
+    """Whether `LABS_OFFLINE` forbids downloads."""
+    return is_set("LABS_OFFLINE")
+
+
+def cache_dir() -> Path:
+    """`LABS_CACHE`, or the course's folder in the system's usual place for caches."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("LABS_CACHE") or user_cache_path("tokens-to-tiles")).expanduser()
+
+
+def absolute_settings() -> dict[str, str]:
+    """The settings that are paths, in a form that holds for a kernel in another folder."""
+    given = {name: os.environ[name] for name in PATH_SETTINGS if os.environ.get(name)}
+    return {name: str(Path(path).expanduser().absolute()) for name, path in given.items()}

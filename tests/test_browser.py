@@ -1,0 +1,151 @@
+"""Every widget, clicked in real JupyterLab; and the tour under Voilà."""
+
+import re
+
+import pytest
+from browser import PATIENCE, chromium, jupyterlab, serving
+from playwright.sync_api import expect
+
+from labs.course.build import hand_out
+
+LIT = "rgba(230, 159, 0, 0.667)"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def open_notebook(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    list(hand_out(folder, ["00", "03"]))
+    with jupyterlab(folder) as run:
+
+        def opened(name):
+            run(
+                page := browser.new_page(viewport={"width": 1200, "height": 1000}),
+                f"notebooks/{name}.ipynb",
+            )
+            return page
+
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def panel(open_notebook):
+    """Finds a widget of the tour by some words that it shows."""
+    panels = open_notebook("00_tour").locator(".t2t-panel")
+    expect(panels).to_have_count(11, timeout=PATIENCE * 1000)
+    texts = panels.all_inner_texts()
+    return lambda words: panels.nth(next(i for i, text in enumerate(texts) if words in text))
+
+
+def press(widget, label):
+    widget.get_by_role("button", name=label).click()
+
+
+def slide(widget, label, value):
+    readout = widget.locator(".widget-slider", has_text=label).locator(".widget-readout")
+    readout.fill(str(value))
+    readout.press("Enter")
+
+
+def test_the_merge_stepper_in_an_untouched_lesson(open_notebook):
+    page = open_notebook("03_bpe_merges")
+    stepper = page.locator(".t2t-panel")
+    expect(page.get_by_text("Running the course's merge").first).to_be_visible()
+    for label, tokens in [("Next merge", 17), ("Next merge", 13), ("Back", 17), ("Reset", 33)]:
+        press(stepper, label)
+        expect(stepper).to_contain_text(f"{tokens} tokens in the text")
+    stepper.get_by_label("Train on").fill("fox")
+    expect(stepper).to_contain_text("3 tokens in the text")
+    stepper.locator(".widget-play button").first.click()
+    expect(stepper).to_contain_text("No pair is left")
+    expect(stepper.get_by_role("button", name="Next merge")).to_be_disabled()
+    stepper.get_by_label("Preset").select_option("Overlapping pairs")
+    expect(stepper).to_contain_text("counted 4 times")
+    page.close()
+
+
+def test_the_sampler(panel):
+    sampler = panel("Draw the next token")
+    slide(sampler, "Top-k", 1)
+    expect(sampler.locator("tr").last).to_have_text(re.compile("Still possible321321111"))
+    press(sampler, "Draw the next token")
+    expect(sampler).to_contain_text("had a chance of 100.0%")
+    press(sampler, "Start again")
+    expect(sampler).not_to_contain_text("Drew")
+
+
+def test_pointing_and_tabbing_light_up_a_character(panel):
+    explorer = panel("Vocabulary ·")
+    explorer.get_by_label("Text").fill("abba")
+    boxes = explorer.locator(".tok")
+    expect(boxes).to_have_count(10)
+
+    def lit():
+        colours = boxes.evaluate_all("all => all.map(box => getComputedStyle(box).backgroundColor)")
+        return [i for i, colour in enumerate(colours) if colour == LIT]
+
+    explorer.get_by_label("Text").press("Tab")
+    assert lit() == [0, 3, 4, 7, 8]
+    boxes.nth(1).hover()
+    assert lit() == [1, 2, 5, 6, 9]
+
+
+def test_typed_markup_is_shown_as_text(panel):
+    gallery = panel("Pieces of words")
+    gallery.get_by_label("Text").fill("<img src=x onerror=alert(1)> $x$")
+    expect(gallery).to_contain_text("Characters · 32 tokens")
+    expect(gallery.locator("img, mjx-container")).to_have_count(0)
+
+
+def test_the_encoding_stepper(panel):
+    stepper = panel("Tree of")
+    stepper.get_by_label("Text").fill("th")
+    expect(stepper).to_contain_text("0 of 1 merges done")
+    press(stepper, "Next merge")
+    expect(stepper).to_contain_text("These are the ids")
+
+
+@pytest.mark.parametrize(
+    "words, label, value, result",
+    [
+        ("Compression", "Merges", 256, "Vocabulary321"),
+        ("Block size", "Stride", 1, "9 windows"),
+        ("position table", "Position", 3, "row 3 of the position"),
+        ("is padding", "Sequence", 33, "[1, 33] → [32, 64]"),
+    ],
+)
+def test_a_slider(panel, words, label, value, result):
+    slide(panel(words), label, value)
+    expect(panel(words)).to_contain_text(result)
+
+
+def test_the_surprise_meter(panel):
+    meter = panel("cost in bits")
+    meter.get_by_label("Text").fill("café")
+    expect(meter).to_contain_text("cannot read them: é")
+    expect(meter).to_contain_text("3 tokens")
+
+
+def test_the_fit_explorer(panel):
+    explorer = panel("fitted exponent")
+    for box in explorer.get_by_role("checkbox").all()[1:]:
+        box.uncheck()
+    expect(explorer).to_contain_text("Tick at least two")
+
+
+def test_the_tour_under_voila(browser, tmp_path):
+    pytest.importorskip("voila", reason="Voilà is an extra: pip install voila")
+    with serving(["labs", "present"], tmp_path) as address:
+        (page := browser.new_page()).goto(address, timeout=PATIENCE * 1000)
+        stepper = page.locator(".t2t-panel", has_text="Train on")
+        expect(stepper).to_be_visible(timeout=PATIENCE * 1000)
+        press(stepper, "Next merge")
+        expect(stepper).to_contain_text("23 tokens in the text")
+        expect(stepper.locator(".t2t")).to_have_css("font-size", "24px")
+        assert "import" not in page.inner_text("body")
+        page.close()

@@ -1,0 +1,246 @@
+"""The checker, and every lesson's checks."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from labs.exercises import Lesson, lesson
+from labs.exercises.checker import judge
+from labs.exercises.lesson import lesson_names
+from labs.exercises.workspace import assess
+
+EXERCISES = {
+    f"{name[:2]}-{e.name}": e for name in lesson_names() for e in Lesson(name).exercises.values()
+}
+
+
+def notebook(source):
+    """The namespace that a notebook would have after running `source`."""
+    namespace = {"__name__": "__main__", "Counter": Counter, "np": np, "torch": torch}
+    exec(source, namespace)
+    return namespace
+
+
+def verdict(key, source):
+    name = next(name for name in lesson_names() if name.startswith(key[:2]))
+    return Lesson(name).assess(key[3:], notebook(source))
+
+
+@pytest.fixture(autouse=True)
+def on_the_stand_in(monkeypatch):
+    monkeypatch.setenv("LABS_DEVICE", "cpu")
+
+
+@pytest.mark.parametrize("key", EXERCISES)
+def test_each_check_names_the_mistakes_that_it_claims_to(key):
+    exercise = EXERCISES[key]
+    assert len(exercise.mistakes) >= 2
+    for advice, wrong in exercise.mistakes.items():
+        result = judge(exercise, wrong, may_borrow=True)
+        assert (result.status, result.advice) == ("wrong", advice)
+        assert result.details["Expected"] != result.details["Yours"]
+
+
+@pytest.mark.parametrize("key", EXERCISES)
+def test_calling_the_reference_does_not_count(key):
+    exercise = EXERCISES[key]
+    assert judge(exercise, exercise.reference, may_borrow=True).status == "passed"
+    for borrowed in (exercise.reference, lambda *args: exercise.reference(*args)):
+        assert "course's own answer" in judge(exercise, borrowed).advice
+
+
+@pytest.mark.parametrize("name", lesson_names()[1:])
+def test_each_lesson_has_enough_to_do(name):
+    assert len(Lesson(name).exercises) >= 3 and len(Lesson(name).predictions) >= 2
+
+
+@pytest.mark.parametrize(
+    "key, source, advice",
+    [
+        (
+            "01-build_vocab",
+            "def build_vocab(t): return {c: i for i, c in enumerate(dict.fromkeys(t))}",
+            "sorted order",
+        ),
+        ("01-decode", "def decode(ids, itos): print(ids)", "returned None"),
+        (
+            "02-unknown_rate",
+            "def unknown_rate(t, k): return len(set(t) - k) / len(set(t)) if t else 0",
+            "each different word once",
+        ),
+        (
+            "03-count_pairs",
+            "def count_pairs(t): return Counter((t[i], t[i+1]) for i in range(len(t)))",
+            "past the end",
+        ),
+        ("03-count_pairs", "def count_pairs(t): yield t", "iterator"),
+        ("03-count_pairs", "def count_pairs(t): return 5", "yours is int"),
+        ("03-count_pairs", "def count_pairs(t): return cuonts", "not defined"),
+        ("03-count_pairs", "def count_pairs(t): raise SystemExit", "raised an error"),
+        ("03-count_pairs", "def count_pairs(t): return count_pairs(t)", "raised an error"),
+        ("03-count_pairs", "def count_pairs(): pass", "arguments"),
+        ("03-count_pairs", "count_pairs = 3", "not a function"),
+        (
+            "03-count_weighted_pairs",
+            "def count_weighted_pairs(ws): return Counter(p for w in ws for p in zip(w, w[1:]))",
+            "each word once",
+        ),
+        ("03-merge", "def merge(t, p):\n t[:2] = [t[0] + t[1]]\n return t", "changed an argument"),
+        (
+            "03-merge",
+            "def merge(t, p):\n out, i = [], 0\n while i < len(t) - 1:\n  n = 2 if (t[i], t[i+1]) == p else 1\n  out.append(''.join(t[i:i+n])); i += n\n return out",
+            "last token is lost",
+        ),
+        (
+            "04-byte_encode",
+            "def byte_encode(t, m, v):\n from labs.tokenizers import textbook\n return list(t.encode())",
+            "No merge took effect",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n r = torch.tensor(np.array([t[s:s+b+1] for s in np.random.randint(max(1, len(t)-b-1), size=n)], np.int64))\n return r[:, :-1], r[:, 1:]",
+            "last window",
+        ),
+        (
+            "08-add_positions",
+            "def add_positions(v, p):\n v += p[:v.shape[1]]\n return v",
+            "changed an argument",
+        ),
+        (
+            "10-top_k_filter",
+            "def top_k_filter(p, k): return torch.where(p >= p.topk(min(k or len(p), len(p))).values[-1], p, 0)",
+            "add up to 1",
+        ),
+        (
+            "12-embed_on_device",
+            "def embed_on_device(i, t, p, d): return t[i] + p[:i.shape[1]]",
+            "PyTorch did",
+        ),
+    ],
+)
+def test_mistakes_as_a_student_would_write_them(key, source, advice):
+    result = verdict(key, source)
+    assert result.status == "wrong" and advice in result.advice
+
+
+@pytest.mark.parametrize(
+    "key, source",
+    [
+        (
+            "03-count_pairs",
+            "def count_pairs(t):\n print(t)\n return {p: list(zip(t, t[1:])).count(p) for p in sorted(set(zip(t, t[1:])))}",
+        ),
+        (
+            "03-merge",
+            "def merge(t, p): return () if not t else (p[0] + p[1], *merge(t[2:], p)) if tuple(t[:2]) == p else (t[0], *merge(t[1:], p))",
+        ),
+        ("04-counterexample", "def counterexample(): return ['xaab', 'aa', ['a', 'b']]"),
+        (
+            "05-fixed_width_bits_per_char",
+            "fixed_width_bits_per_char = lambda v, t, c: (v - 1).bit_length() * t / c",
+        ),
+        (
+            "07-count_windows",
+            "def count_windows(n, b, s): return np.int64(len(range(0, n - b, s)))",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n i = np.random.randint(len(t) - b, size=(n, 1)) + np.arange(b)\n return torch.from_numpy(t[i].astype('i8')), torch.from_numpy(t[i + 1].astype('i8'))",
+        ),
+        (
+            "08-embed_by_matmul",
+            "def embed_by_matmul(i, t): return torch.einsum('...v,vw->...w', torch.eye(len(t))[i], t)",
+        ),
+        (
+            "08-nearest_tokens",
+            "def nearest_tokens(i, t, k): return torch.cosine_similarity(t, t[i]).topk(k + 1).indices[1:]",
+        ),
+        (
+            "09-cross_entropy",
+            "def cross_entropy(z, t): return (z.logsumexp(1) - z.gather(1, t[:, None])[:, 0]).mean()",
+        ),
+        (
+            "10-sample_next",
+            "def sample_next(z, t=1, k=0, p=1):\n return torch.distributions.Categorical(top_p_filter(top_k_filter(apply_temperature(z, t), k), p)).sample()",
+        ),
+    ],
+)
+def test_unusual_correct_answers_pass(key, source):
+    assert verdict(key, source).status == "passed"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: pass",
+        "while True:\n  try: print('x' * 99)\n  except: pass",
+        "return [x for x in iter(int, 1)]",
+        "f = lambda n: n and f(n - 1) + f(n - 1)\n return f(99)",
+    ],
+)
+def test_an_endless_loop_is_stopped(body):
+    result = judge(
+        replace(EXERCISES["03-count_pairs"], seconds=0.05), notebook(f"def f(t):\n {body}")["f"]
+    )
+    assert "still running" in result.advice and len(result.details.get("It printed", "")) < 1000
+
+
+@pytest.mark.parametrize("earlier", ["raise NotImplementedError", "return {}"])
+def test_the_reference_stands_in_for_an_earlier_exercise(earlier):
+    namespace = notebook(
+        f"def count_pairs(t): {earlier}\n"
+        "def helper(w, n): return Counter({p: c * n for p, c in count_pairs(w).items()})\n"
+        "def count_weighted_pairs(ws): return sum((helper(w, n) for w, n in ws.items()), Counter())"
+    )
+    own, exercises = namespace["count_pairs"], list(Lesson("03_bpe_merges").exercises.values())
+    result, runnable = assess(exercises, exercises[1], namespace["count_weighted_pairs"])
+    assert (result.status, result.substituted) == ("passed", ["count_pairs"])
+    assert runnable({("o", "x"): 2}) == {("o", "x"): 2} and namespace["count_pairs"] is own
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    views = []
+    monkeypatch.setattr(lesson, "display", lambda view: views.append(view.text()))
+    return views
+
+
+def test_use_says_whose_function_runs(shown):
+    stub = notebook("def decode(ids, itos): raise NotImplementedError")["decode"]
+    own = notebook("def decode(ids, itos): return ''.join(map(itos.get, ids))")["decode"]
+    course = Lesson("01_characters")
+    assert course.use(stub)([0], {0: "a"}) == "a" and course.use(own) is own
+    assert "the course's decode" in shown[0] and "your decode" in shown[1]
+    course.check(stub)
+    assert "not attempted" in shown[2]
+    with pytest.raises(AssertionError, match="strict"):
+        Lesson("01_characters", strict=True).check(stub)
+    with pytest.raises(ValueError, match="without calling it"):
+        course.check("a")
+
+
+def test_predictions(shown):
+    course = Lesson("03_bpe_merges")
+    for name, value in [
+        ("banana", None),
+        ("banana", "three"),
+        ("banana", 5),
+        ("banana", "3"),
+        ("second_merge", " CAT"),
+        ("second_merge", "dog"),
+    ]:
+        course.predict(name, value)
+    starts = [
+        "○ No prediction",
+        "This prediction is a number",
+        "✗ It is 3. They are",
+        "✓ Yes, 3.",
+        '✓ Yes, "cat".',
+        "'dog' is not one of",
+    ]
+    assert [text[: len(start)] for text, start in zip(shown, starts, strict=True)] == starts
+    with pytest.raises(AssertionError):
+        Lesson("03_bpe_merges", strict=True).predict("banana", 5)

@@ -1,0 +1,130 @@
+import io
+import subprocess
+import sys
+
+import pytest
+
+from labs.cli import main
+from labs.corpus import PASSAGE
+from labs.data import read_tokens
+from labs.tokenizers import BPETokenizer, load_tokenizer
+
+TEXT = PASSAGE + "Zeilenumbrüche 改行 🎭\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_bytes(TEXT.encode())
+    assert main(["train", "a.txt", "--vocab-size", "300"]) == 0
+    return tmp_path
+
+
+def typed(monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+
+
+def test_files_round_trip(folder):
+    assert main(["encode", "a.txt", "-t", "tokenizer.json", "-o", "a.bin"]) == 0
+    assert main(["decode", "a.bin", "-t", "tokenizer.json", "-o", "b.txt"]) == 0
+    bpe = load_tokenizer("tokenizer.json")
+    assert bpe.vocab_size == 300 and read_tokens("a.bin").tolist() == bpe.encode(TEXT)
+    assert (folder / "b.txt").read_bytes() == TEXT.encode()
+
+
+def test_pipes_round_trip(monkeypatch, capsys):
+    capsys.readouterr()
+    typed(monkeypatch, TEXT)
+    assert main(["encode", "-", "-t", "tokenizer.json"]) == 0
+    typed(monkeypatch, capsys.readouterr().out)
+    assert main(["decode", "-", "-t", "tokenizer.json"]) == 0
+    assert capsys.readouterr().out == TEXT
+
+
+def test_stats_from_standard_input(shakespeare, monkeypatch, capsys):
+    typed(monkeypatch, shakespeare.text)
+    assert main(["stats", "-"]) == 0
+    assert capsys.readouterr().out.splitlines()[-1].split() == [
+        "1,024",
+        "1,089",
+        "414,322",
+        "2.692",
+        "4.086",
+    ]
+
+
+def test_prepare():
+    assert (
+        main(["prepare", "a.txt", "--separator", "\n\n", "-t", "tokenizer.json", "-o", "out"]) == 0
+    )
+    ids = [*read_tokens("out/train.bin"), *read_tokens("out/val.bin")]
+    assert load_tokenizer("tokenizer.json").decode(ids) == TEXT.replace("\n\n", "<|endoftext|>")
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        ("train missing.txt --merges 5", "does not exist"),
+        ("train empty.txt --merges 5", "empty"),
+        ("train a.txt --vocab-size 9", "at least 257"),
+        ("train a.txt --merges 5 -o a.txt", "both an input and the output"),
+        ("train a.txt --merges 5 -o .", "folder"),
+        ("encode a.txt -t a.txt", "not valid JSON"),
+        ("encode empty.txt -t tokenizer.json -o a.bin", "no text"),
+        ("decode a.bin -t other.json", "another tokenizer"),
+        ("decode a.txt -t tokenizer.json -o b.txt", "a.txt|id"),
+        ("prepare a.txt -t tokenizer.json -o . --val-fraction 1", "val_fraction"),
+        ("stats a.txt --merges -1", "--merges"),
+        ("pool .", "no .csv"),
+        ("grade .", "no notebooks"),
+        ("sweep --widths 30", "multiple of heads"),
+    ],
+)
+def test_a_failure_is_one_line_and_changes_nothing(folder, capsys, line, cause):
+    (folder / "empty.txt").touch()
+    BPETokenizer.train("other", 1).save("other.json")
+    main(["encode", "a.txt", "-t", "tokenizer.json", "-o", "a.bin"])
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main(line.split()) == 1
+    message = capsys.readouterr().err.splitlines()[-1]
+    assert message.startswith("labs: ") and any(words in message for words in cause.split("|"))
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_earlier_file(folder):
+    resource = pytest.importorskip("resource", reason="file size limits exist only on Unix")
+    before = (folder / "tokenizer.json").read_bytes()
+    run = subprocess.run(
+        [sys.executable, "-m", "labs", "train", "a.txt", "--merges", "9"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 1 and "Traceback" not in run.stderr
+    assert (folder / "tokenizer.json").read_bytes() == before and len(list(folder.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "train",
+        "encode",
+        "decode",
+        "stats",
+        "prepare",
+        "sweep",
+        "pool",
+        "pretrain",
+        "new",
+        "grade",
+        "export",
+        "present",
+        "build",
+        "doctor",
+        "device setup",
+    ],
+)
+def test_help_has_an_example(name, capsys):
+    with pytest.raises(SystemExit):
+        main([*name.split(), "--help"])
+    assert f"labs {name}" in capsys.readouterr().out.partition("example")[2]

@@ -1,0 +1,270 @@
+"""tokenizer.json, and agreement with Hugging Face tokenizers and tiktoken."""
+
+import functools
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+import tiktoken
+import tokenizers as hf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import FRAGMENTS, damaged, json_values, places_in, splits, texts
+
+from labs.corpus import PASSAGE
+from labs.tokenizers import PATTERNS, BPETokenizer, CharTokenizer, load_tokenizer, split_text
+from labs.tokenizers.engine import scan
+
+TRAINING = [PASSAGE, *(a + b for a in FRAGMENTS for b in FRAGMENTS if "END" not in a + b)]
+EVERY_CHARACTER = "".join(chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000)
+
+
+def saved(tokenizer):
+    with tempfile.TemporaryDirectory() as folder:
+        tokenizer.save(path := Path(folder, "tokenizer.json"))
+        return path.read_text("utf-8")
+
+
+def loaded(document):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "odd.json")).write_bytes(
+            document if isinstance(document, bytes) else json.dumps(document).encode()
+        )
+        return load_tokenizer(path)
+
+
+@functools.cache
+def trained(split, normalize=(), alphabet="bytes"):
+    bpe = BPETokenizer.train(
+        TRAINING,
+        3000,
+        split=split,
+        normalize=normalize,
+        alphabet=alphabet,
+        special_tokens=["<END>", "<my stop>"],
+    )
+    return bpe, hf.Tokenizer.from_str(saved(bpe)), loaded(saved(bpe).encode())
+
+
+@functools.cache
+def exported(split):
+    return trained(split)[0].to_tiktoken()
+
+
+@settings(max_examples=1000)
+@given(
+    texts, splits, st.sampled_from([(), ("nfkc",), ("nfkc", "lowercase"), ("lowercase", "nfkc")])
+)
+def test_tokenizers_gives_our_ids(text, split, normalize):
+    ours, theirs, reloaded = trained(split, normalize)
+    assert (
+        ours.encode(text, allow_special=True)
+        == theirs.encode(text).ids
+        == reloaded.encode(text, True)
+    )
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join), splits)
+def test_tokenizers_gives_our_ids_with_a_character_alphabet(text, split):
+    ours, theirs, reloaded = trained(split, alphabet="chars")
+    assert ours.encode(text, allow_special=True) == theirs.encode(text).ids
+    assert reloaded.spec == ours.spec
+
+
+@settings(max_examples=1000)
+@given(texts, splits)
+def test_tiktoken_gives_our_ids(text, split):
+    ours, theirs = trained(split)[0], exported(split)
+    assert ours.encode(text) == theirs.encode_ordinary(text)
+    assert ours.encode(text, allow_special=True) == theirs.encode(text, allowed_special="all")
+
+
+@settings(max_examples=1500)
+@given(texts, st.sampled_from(["gpt2", "gpt4"]))
+def test_the_scanner_equals_its_pattern(text, name):
+    assert split_text(text, name) == split_text(text, f"(?:{PATTERNS[name]})")
+
+
+@pytest.mark.parametrize(
+    "pattern, kind", [(r"\p{L}+", scan.LETTER), (r"\p{N}+", scan.NUMBER), (r"\s+", scan.SPACE)]
+)
+def test_our_unicode_classes_are_both_libraries(pattern, kind):
+    ours = "".join(map(chr, (scan.unicode_classes() == kind).nonzero()[0]))
+    matches = hf.pre_tokenizers.Split(hf.Regex(pattern), "removed", invert=True).pre_tokenize_str(
+        EVERY_CHARACTER
+    )
+    assert ours == "".join(piece for piece, _ in matches)
+    only_bytes = {bytes([i]): i for i in range(256)}
+    encoding = tiktoken.Encoding(
+        "test", pat_str=pattern, mergeable_ranks=only_bytes, special_tokens={}
+    )
+    assert ours == encoding.decode(encoding.encode_ordinary(EVERY_CHARACTER))
+
+
+@pytest.mark.parametrize("split", ["gpt4", PATTERNS["gpt4"].replace("{1,3}", "{1,3}+")])
+def test_gpt4_digits_in_the_saved_file(split):
+    theirs = hf.Tokenizer.from_str(saved(BPETokenizer.train("9081726", 10, split=split)))
+    assert theirs.encode("9081726").tokens == ["908", "172", "6"]
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ({"normalize": "nfkc"}, "normalisation"),
+        ({"alphabet": "chars"}, "256 bytes"),
+        ({"special_tokens": ["<s>", "<s>>"]}, "inside"),
+        ({"split": r"^\w"}, "differently"),
+        ({"split": "a*"}, "empty"),
+    ],
+)
+def test_to_tiktoken_refuses_rather_than_differ(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        BPETokenizer.train("abab", 1, **options).to_tiktoken()
+
+
+def test_gpt2_figures(gpt2, shakespeare, verdict):
+    ids = gpt2.encode(verdict.text)
+    assert (len(ids), ids[50:55]) == (5145, [290, 4920, 2241, 287, 257])
+    assert ids[:12] == [40, 367, 2885, 1464, 1807, 3619, 402, 271, 10899, 2138, 257, 7026]
+    assert len(gpt2.encode(shakespeare.text)) == 338_025
+    assert (gpt2.encode(" someunknownPlace"), gpt2.encode("someunknownPlace")[0]) == (
+        [617, 34680, 27271],
+        11246,
+    )
+    assert gpt2.tokens("12345 12346") == [b"123", b"45", b" 12", b"346"]
+
+
+def test_gpt2_agrees_with_both_libraries(gpt2):
+    from huggingface_hub import try_to_load_from_cache
+
+    theirs = hf.Tokenizer.from_file(
+        try_to_load_from_cache("openai-community/gpt2", "tokenizer.json")
+    )
+    encoding = gpt2.to_tiktoken()
+
+    @settings(max_examples=500)
+    @given(texts, texts)
+    def agree(first, second):
+        text = f"{first}<|endoftext|>{second}"
+        assert (
+            gpt2.encode(text, True)
+            == theirs.encode(text).ids
+            == encoding.encode(text, allowed_special="all")
+        )
+
+    agree()
+
+
+def test_a_file_trained_by_tokenizers_keeps_its_ids():
+    theirs = hf.Tokenizer(hf.models.BPE())
+    theirs.pre_tokenizer = hf.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    theirs.train_from_iterator(
+        [PASSAGE],
+        hf.trainers.BpeTrainer(vocab_size=200, special_tokens=["<s>"], show_progress=False),
+    )
+    ours = loaded(theirs.to_str().encode())
+    assert ours.encode("<s>" + PASSAGE, True) == theirs.encode("<s>" + PASSAGE).ids
+    with pytest.raises(ValueError, match="'Z'.*position 1"):
+        ours.encode("aZ")
+
+
+def test_each_kind_comes_back_as_itself():
+    chars = CharTokenizer.train("a b\n🎭")
+    assert loaded(saved(chars).encode()).stoi == chars.stoi
+    assert hf.Tokenizer.from_str(saved(chars)).encode("b 🎭").ids == chars.encode("b 🎭")
+    assert loaded(saved(BPETokenizer.train("ab", 0, alphabet="chars")).encode()).merges == []
+
+
+@pytest.mark.parametrize("alphabet", ["bytes", "chars"])
+def test_spaces_in_merges_and_special_tokens(alphabet):
+    bpe = BPETokenizer.train(
+        ["a "] * 3 + [" b"] * 3 + ["a  b"], 3, alphabet=alphabet, special_tokens=["<my stop>"]
+    )
+    assert [bpe.vocab[i] for i in bpe.merges[2]] == [b"a ", b" b"]
+    text = "a  b<my stop>a "
+    assert (
+        loaded(saved(bpe).encode()).encode(text, True)
+        == bpe.encode(text, True)
+        == hf.Tokenizer.from_str(saved(bpe)).encode(text).ids
+    )
+
+
+@pytest.fixture
+def document():
+    return json.loads(
+        saved(BPETokenizer.train("ox ox box", 2, split="gpt2", special_tokens=["<s>"]))
+    )
+
+
+def test_merges_as_strings_or_lists(document):
+    merges = loaded(document).merges
+    document["model"]["merges"] = [" ".join(pair) for pair in document["model"]["merges"]]
+    assert document["model"]["merges"][0] == "o x" and loaded(document).merges == merges
+
+
+def test_a_gap_before_a_special_id(document):
+    del document["model"]["vocab"]["<s>"]
+    document["added_tokens"][0]["id"] = 300
+    bpe = loaded(document)
+    assert (bpe.encode("<s>", True), bpe.vocab_size) == ([300], 301)
+    with pytest.raises(ValueError, match="id 299"):
+        bpe.decode([299])
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        ({"normalizer": {"type": "StripAccents"}}, "StripAccents"),
+        ({"pre_tokenizer": {"type": "Metaspace"}}, "Metaspace"),
+        ({"pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": True}}, "add_prefix_space"),
+        ({"post_processor": {"type": "RobertaProcessing"}}, "RobertaProcessing"),
+        ({"added_tokens": [{"id": 258, "content": "<s>", "lstrip": True}]}, "lstrip"),
+        ({"truncation": {"max_length": 5}}, "truncation"),
+        (json.loads(hf.Tokenizer(hf.models.WordPiece()).to_str()), "WordPiece"),
+        (json.loads(hf.Tokenizer(hf.models.Unigram()).to_str()), "Unigram"),
+    ],
+)
+def test_what_we_do_not_implement_is_refused_by_name(document, change, cause):
+    with pytest.raises(ValueError, match=f"odd.json.*{cause}"):
+        loaded(document | change)
+
+
+def test_truncated_json(document):
+    with pytest.raises(ValueError, match="odd.json is not valid JSON"):
+        loaded(json.dumps(document).encode()[:500])
+
+
+SMALL = saved(
+    BPETokenizer.train(
+        "ox ox box", 2, alphabet="chars", split="gpt4", normalize="nfkc", special_tokens=["<s>"]
+    )
+)
+
+
+def works_or_is_refused(document):
+    try:
+        tokenizer = loaded(document)
+    except ValueError as error:
+        assert "odd.json" in str(error)
+    else:
+        try:
+            assert max(tokenizer.encode("ox box")) < tokenizer.vocab_size
+        except ValueError as error:
+            assert "alphabet" in str(error)
+
+
+@settings(max_examples=400)
+@given(damaged(SMALL.encode()))
+def test_fuzzed_bytes(data):
+    works_or_is_refused(data)
+
+
+@settings(max_examples=800)
+@given(st.data(), json_values)
+def test_fuzzed_structure(data, value):
+    document = json.loads(SMALL)
+    places = list(places_in(document))
+    container, key = places[data.draw(st.integers(0, len(places) - 1))]
+    container[key] = value
+    works_or_is_refused(document)
