@@ -38,7 +38,7 @@ def chromium():
 
 @contextmanager
 def serving(arguments, folder):
-    """Run `python -m ...` with a free port and none of the user's settings, and yield its address."""
+    """Run `python -m ...` on a free port, without the user's settings. Yields its address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -94,8 +94,8 @@ def jupyterlab(folder):
 
         def run(page, name):
             page.goto(f"{address}/lab/tree/{name}?token={token}&reset")
-            idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-            page.wait_for_function(idle, timeout=PATIENCE * 1000)
+            session = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session"
+            page.wait_for_function(f"{session}?.kernel?.status == 'idle'", timeout=PATIENCE * 1000)
             page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
             page.evaluate("jupyterapp.shell.collapseLeft()")
 

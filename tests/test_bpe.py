@@ -91,7 +91,8 @@ def test_shakespeare(shakespeare):
         (577, 487_961),
         (1089, 414_322),
     ]
-    first = "e |th|t |s |d |, |ou|er|in|y |an|:\n|or|o |en|\n\n|ar| th|on|ll|ha|,\n|.\n\n|is |es|you| s|to |and |ow"
+    first = "e |th|t |s |d |, |ou|er|in|y |an|:\n|or|o |en|\n\n|ar| th|on|ll|ha|,\n"
+    first += "|.\n\n|is |es|you| s|to |and |ow"
     assert [bpe.decode(pair) for pair in bpe.merges[:30]] == first.split("|")
 
     small = BPETokenizer.train(shakespeare.text[:349], 50)

@@ -38,7 +38,7 @@ def on_the_stand_in(monkeypatch):
 def test_each_check_names_the_mistakes_that_it_claims_to(key):
     exercise = EXERCISES[key]
     assert len(exercise.mistakes) >= 2
-    for advice, wrong in exercise.mistakes.items():
+    for advice, wrong in exercise.mistakes:
         result = judge(exercise, wrong, may_borrow=True)
         assert (result.status, result.advice) == ("wrong", advice)
         assert result.details["Expected"] != result.details["Yours"]

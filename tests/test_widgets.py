@@ -154,4 +154,4 @@ def test_a_loop_is_marked():
         "<mark>and so and so and so and</mark>!"
         in views.marked_loop("A:", "Xand so and so and so and!").markup
     )
-    assert "<mark>" not in views.marked_loop("A:", "Well... no.").markup
+    assert "<mark>" not in views.marked_loop("A:", "Well... no, no, no.").markup

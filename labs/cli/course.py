@@ -86,7 +86,8 @@ def grade(args: Args) -> None:
         tqdm.write(f"{sum(result.points.values()):3} of {len(result.points):<2}  {path}{flag}")
     write_reports(grades, args.output)
     print(
-        f"Wrote {args.output / 'grades.csv'}, and a page for each file in {args.output / 'reports'}."
+        f"Wrote {args.output / 'grades.csv'}, and a page for each file in "
+        f"{args.output / 'reports'}."
     )
 
 

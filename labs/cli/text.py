@@ -136,7 +136,8 @@ def train(args: Args) -> None:
         tokenizer.save(draft)
     early = " The text ran out of pairs." if len(tokenizer.merges) < merges else ""
     print(
-        f"Wrote {args.output}: {tokenizer.vocab_size:,} tokens, {len(tokenizer.merges):,} merges.{early}"
+        f"Wrote {args.output}: {tokenizer.vocab_size:,} tokens, {len(tokenizer.merges):,} "
+        f"merges.{early}"
     )
 
 
@@ -239,7 +240,8 @@ def stats(args: Args) -> None:
 
     curve = token_curve(bpe, map(counted, kept or _documents(args, "Encoding")))
     print(
-        f"{chars:,} characters\n  Merges  Vocabulary         Tokens  Chars/token  Bits/char (fixed width)"
+        f"{chars:,} characters\n  Merges  Vocabulary         Tokens  Chars/token  Bits/char "
+        "(fixed width)"
     )
     for n in sorted({min(n, len(bpe.merges)) for n in wanted}):
         size = bpe.truncated(n).vocab_size

@@ -25,7 +25,7 @@ def examine(quick: bool = False) -> Iterator[Finding]:
         "Python", True, f"{platform.python_version()} on {platform.system()}, {platform.machine()}"
     )
     yield _finding("Libraries", _libraries)
-    texts = {
+    texts: dict[str, Callable[[], str]] = {
         "Main text": partial(_text, None),
         "Short text": partial(_text, "verdict"),
         "GPT-2": _gpt2,

@@ -11,7 +11,7 @@ from labs._checks import whole_number
 from labs.files import PathLike, existing_file, read_json, replacing
 
 FORMAT_VERSION = 1
-DTYPES = {"uint16": np.dtype("<u2"), "uint32": np.dtype("<u4")}
+DTYPES: dict[str, np.dtype[Any]] = {"uint16": np.dtype("<u2"), "uint32": np.dtype("<u4")}
 
 
 def dtype_for(vocab_size: int) -> np.dtype[Any]:

@@ -74,7 +74,7 @@ def _advice(
         )
     suspects = {
         advice: wrong
-        for advice, wrong in exercise.mistakes.items()
+        for advice, wrong in exercise.mistakes
         if _alike(exercise, run(exercise, wrong, case), actual)
     }
     if suspects:
@@ -85,7 +85,7 @@ def _advice(
                 return advice
         if not actual.error:  # it matches on this input only, which could be chance
             return f"A likely cause: {next(iter(suspects))}"
-    for advice, shows in exercise.symptoms.items():
+    for advice, shows in exercise.symptoms:
         with suppress(Exception):  # a result of the wrong type has no such symptom
             if shows(expected.value, actual.value):
                 return advice

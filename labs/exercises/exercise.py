@@ -1,8 +1,8 @@
 """What an exercise and a prediction are. Each lesson's module in `checks` lists its own."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from labs.exercises.comparing import same
 
@@ -15,6 +15,20 @@ def call(function: Function, *arguments: Any) -> Any:
     return function(*arguments)
 
 
+class Mistake(NamedTuple):
+    """A known wrong answer. A function that behaves like `wrong` earns the `advice`."""
+
+    advice: str
+    wrong: Any  # a function, or a class
+
+
+class Symptom(NamedTuple):
+    """For a mistake that has no single wrong answer: a test of (expected, actual) results."""
+
+    advice: str
+    shows: Callable[[Any, Any], bool]
+
+
 @dataclass(frozen=True)
 class Exercise:
     """A function to write. It passes when it behaves like `reference` on every case."""
@@ -23,10 +37,8 @@ class Exercise:
     reference: Function
     # Argument lists, smallest first, because the student is shown the first that fails.
     cases: Sequence[Case]
-    # Advice, and the wrong answer that earns it: a function that behaves like it is told so.
-    mistakes: Mapping[str, Function]
-    # For a mistake with no single wrong answer: advice, and a test of (expected, actual).
-    symptoms: Mapping[str, Callable[[Any, Any], bool]] = field(default_factory=dict)
+    mistakes: Sequence[Mistake]
+    symptoms: Sequence[Symptom] = ()
     # Turns a function and a case into the value to compare, when that is not just its result.
     observe: Function = call
     # How a case is shown, when that is not the plain call.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from labs.exercises.checker import Verdict
 from labs.exercises.exercise import Exercise, Prediction
 from labs.views.blocks import note, passage, soft, table
-from labs.views.html import Html, join, tag
+from labs.views.html import Child, Html, join, tag
 from labs.views.token_views import count
 
 MARKS = {"passed": "✓", "not attempted": "○", "wrong": "✗"}
@@ -71,7 +71,7 @@ def prediction(question: Prediction, value: object) -> Html:
 
 def progress(verdicts: Mapping[str, Verdict], made: int, predictions: int) -> Html:
     """Every exercise's status, and how many predictions have been made."""
-    rows = [
+    rows: list[dict[str, Child]] = [
         {"Exercise": tag("code", name), "Status": f"{MARKS[result.status]} {result.status}"}
         for name, result in verdicts.items()
     ]

@@ -8,6 +8,7 @@ import io
 import sys
 import time
 import traceback
+import weakref
 from collections.abc import Collection
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from labs.exercises.comparing import same
 from labs.exercises.exercise import Case, Exercise, Function
 
 MAX_PRINTED = 600
+# Python 3.11 reports no new line in `while True: pass`, so there we watch every instruction.
+STEP = "opcode" if sys.version_info < (3, 12) else "line"
 
 
 class TooSlow(BaseException):
@@ -48,13 +51,12 @@ def _is_library(frame: FrameType) -> bool:
 
 
 class _Tracer:
-    """Watches the clock on every line of the student's code, and notes forbidden calls."""
+    """Watches the clock on every step of the student's code, and notes forbidden calls."""
 
     def __init__(self, seconds: float, forbidden: Collection[CodeType], home: object) -> None:
         self.seconds, self.forbidden, self.home = seconds, forbidden, home
         self.deadline = time.monotonic() + seconds
-        self.borrowed = False
-        self.last_seen: dict[FrameType, int] = {}
+        self.active, self.borrowed = True, False
         self.importing = 0.0
 
     def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
@@ -64,9 +66,8 @@ class _Tracer:
             return self.on_import
         if _is_library(frame) and frame.f_globals is not self.home:
             return None
-        if time.monotonic() > self.deadline + 1:  # runaway recursion has no loop to stop at
-            raise TooSlow
-        return self.on_line
+        frame.f_trace_opcodes = STEP == "opcode"
+        return self.on_step
 
     def on_import(self, frame: FrameType, event: str, arg: Any) -> Any:
         """A first `import` can take seconds, and they are not the student's."""
@@ -75,13 +76,22 @@ class _Tracer:
             self.importing = 0.0
         return self.on_import
 
-    def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if event == "line" and time.monotonic() > self.deadline:
-            # Raising ends the tracing, so wait for the top of a loop, outside any `try` in it.
-            if frame.f_lasti <= self.last_seen.get(frame, -1):
-                raise TooSlow
-            self.last_seen[frame] = frame.f_lasti
-        return self.on_line
+    def on_step(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if event == STEP and time.monotonic() > self.deadline:
+            raise self._too_slow(frame)
+        return self.on_step
+
+    def _too_slow(self, frame: FrameType) -> TooSlow:
+        """Raising ends the tracing. If a bare `except` discards the error, tracing starts again."""
+
+        def resume() -> None:
+            if self.active:
+                frame.f_trace = self.on_step
+                sys.settrace(self.on_call)
+
+        error = TooSlow()
+        weakref.finalize(error, resume)
+        return error
 
 
 def run(
@@ -98,6 +108,7 @@ def run(
             try:
                 outcome.value = exercise.observe(function, *arguments)
             finally:
+                tracer.active = False
                 sys.settrace(previous)
     except (Exception, TooSlow, SystemExit) as error:
         outcome.error, outcome.line = error, _student_line(error)

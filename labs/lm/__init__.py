@@ -6,12 +6,8 @@ from labs._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from labs.lm.bits import Score as Score
-    from labs.lm.bits import bits_per_char as bits_per_char
     from labs.lm.bits import bits_per_byte as bits_per_byte
-    from labs.lm.storage import load_checkpoint as load_checkpoint
-    from labs.lm.storage import load_pretrained as load_pretrained
-    from labs.lm.storage import pretrained_record as pretrained_record
-    from labs.lm.storage import save_checkpoint as save_checkpoint
+    from labs.lm.bits import bits_per_char as bits_per_char
     from labs.lm.compressors import compressor_bits as compressor_bits
     from labs.lm.evaluation import evaluate as evaluate
     from labs.lm.evaluation import token_losses as token_losses
@@ -26,11 +22,15 @@ if TYPE_CHECKING:
     from labs.lm.recipes import Recipe as Recipe
     from labs.lm.recipes import Run as Run
     from labs.lm.recipes import course_tokenizer as course_tokenizer
-    from labs.lm.recipes import run_recipe as run_recipe
     from labs.lm.recipes import live_steps as live_steps
+    from labs.lm.recipes import run_recipe as run_recipe
     from labs.lm.sampling import next_token_probs as next_token_probs
     from labs.lm.sampling import sample_next as sample_next
     from labs.lm.scaling import fit_power_law as fit_power_law
+    from labs.lm.storage import load_checkpoint as load_checkpoint
+    from labs.lm.storage import load_pretrained as load_pretrained
+    from labs.lm.storage import pretrained_record as pretrained_record
+    from labs.lm.storage import save_checkpoint as save_checkpoint
     from labs.lm.sweep_tables import pool_sweeps as pool_sweeps
     from labs.lm.sweep_tables import read_sweep as read_sweep
     from labs.lm.sweeps import run_sweep as run_sweep

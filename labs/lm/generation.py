@@ -1,7 +1,6 @@
 """Writing text one token at a time: by sampling, or by searching for the likeliest."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -33,7 +32,6 @@ def generate(
     """
     ids = _prompt(prompt)
     generator = None if seed is None else torch.Generator().manual_seed(seed)
-    draw = partial(sample_next, generator=generator, **settings)
     cache: Cache = {}
     unread, in_context = ids[-model.block_size :], 0
     with evaluating(model):
@@ -42,7 +40,7 @@ def generate(
                 cache, unread, in_context = {}, ids[-max(1, model.block_size * 3 // 4) :], 0
             logits = model(torch.tensor([unread], device=model.device), cache)[0, -1]
             in_context += len(unread)
-            unread = [int(draw(logits.cpu()))]
+            unread = [int(sample_next(logits.cpu(), generator=generator, **settings))]
             ids += unread
     return ids[len(prompt) :]
 
@@ -91,16 +89,16 @@ def beam_search(
 
 
 def find_loop(items: Sequence[object]) -> tuple[int, int] | None:
-    """The start and period of the longest stretch that repeats itself at least three times.
+    """The start and period of the longest stretch that is one part written twice or more in a row.
 
     >>> find_loop("xyabababz")
     (2, 2)
     """
     loop, longest = None, 0
-    for period in range(1, len(items) // 3 + 1):
+    for period in range(1, len(items) // 2 + 1):
         run = 0
         for i in range(period, len(items)):
             run = run + 1 if items[i] == items[i - period] else 0
-            if run >= 2 * period and run + period > longest:
+            if run >= period and run + period > longest:
                 loop, longest = (i + 1 - run - period, period), run + period
     return loop

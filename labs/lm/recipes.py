@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from labs.settings import is_set
 from labs.corpus import Corpus
 from labs.lm.bits import Score
 from labs.lm.evaluation import evaluate
 from labs.lm.gpt import GPT, GPTConfig
 from labs.lm.training import TrainConfig, train
+from labs.settings import is_set
 from labs.tokenizers import BPETokenizer, CharTokenizer
 
 COURSE_MERGES = 256
@@ -57,7 +57,7 @@ class Run:
 
 
 def live_steps(steps: int) -> int:
-    """`steps`, or a twentieth of them if `LABS_QUICK` is set, as it is to test student notebooks."""
+    """`steps`, or a twentieth of them if `LABS_QUICK` is set."""
     return max(1, steps // 20) if is_set("LABS_QUICK") else steps
 
 
@@ -85,7 +85,7 @@ def run_recipe(
     started = time.perf_counter()
     steps = recipe.training.steps
     due = {steps * (i + 1) // evaluations for i in range(evaluations)}
-    scores = {}
+    scores: dict[int, Score] = {}
 
     def score_if_due(step: int) -> None:
         if step in due:

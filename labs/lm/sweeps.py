@@ -79,5 +79,5 @@ def run_sweep(
 
 
 def shipped_sweep() -> pd.DataFrame:
-    """A long sweep on Tiny Shakespeare, made by `labs sweep --steps 5000 --name course`."""
+    """A long sweep on Tiny Shakespeare, made by `labs sweep --steps 3000 --name course`."""
     return read_sweep(Path(__file__).with_name("checkpoints") / "sweep.csv")

@@ -3,8 +3,8 @@
 from typing import Any
 
 from labs.downloads import DownloadError
-from labs.settings import offline
 from labs.files import PathLike, read_json
+from labs.settings import offline
 from labs.tokenizers.bpe import BPETokenizer
 from labs.tokenizers.char import CharTokenizer
 from labs.tokenizers.encoding import unreachable_token

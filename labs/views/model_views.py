@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from labs.lm import GPT
 
 FULL_SHADE_BITS = 10
+MIN_LOOP_CHARS = 7  # "III" and "no, no, " are not loops
 
 
 def model_diagram(model: "GPT") -> Html:
@@ -97,7 +98,7 @@ def probabilities(
         return bar(p, f"{p:.1%}", width) if p else soft("cut")
 
     rows: list[dict[str, Child]] = [
-        {"Token": chip(tokens[i])} | {name: cell(probs[i]) for name, probs in columns.items()}
+        {"Token": chip(tokens[i]), **{name: cell(probs[i]) for name, probs in columns.items()}}
         for i in order[:top]
     ]
     if rest := order[top:]:
@@ -111,7 +112,7 @@ def marked_loop(prompt: str, text: str) -> Html:
     """A prompt and its continuation, with the longest loop in it marked."""
     from labs.lm import find_loop
 
-    if not (loop := find_loop(text)) or loop[1] < 3:  # "..." and "III" are not loops
+    if not (loop := find_loop(text)) or loop[1] < MIN_LOOP_CHARS:
         return passage(tag("b", prompt), text)
     start, period = loop
     end = next((i for i in range(start + period, len(text)) if text[i] != text[i - period]), None)

@@ -114,7 +114,7 @@ def token_map(
     xy = np.asarray(points)
     for (name, members), colour, marker in zip(groups.items(), cycle(PALETTE), cycle(MARKERS)):
         rows = list(members)
-        axes.scatter(*xy[rows].T, s=22, color=colour, marker=marker, label=name)
+        axes.scatter(xy[rows, 0], xy[rows, 1], s=22, color=colour, marker=marker, label=name)
         for row in rows:
             axes.annotate(
                 labels[row].replace("␣", "space").replace("↵", "newline"),

@@ -69,7 +69,7 @@ class EncodingStepper(Panel):
             status, text = note("No other merge applies. These are the ids."), tokens(now, self.ids)
         else:
             pair, last = self.pairs[limit], self.pairs[self.used[done - 1]] if done else None
-            coming = [merge_views.pair(pair, "next"), " → ", chip(pair[0] + pair[1])]
+            coming = join(merge_views.pair(pair, "next"), " → ", chip(pair[0] + pair[1]))
             status = note(f"The next merge that applies is number {limit + 1}: ", coming)
             text = merge_views.merging(now, last, pair)
         if self.byte_encode and not self.whose:

@@ -61,7 +61,10 @@ class TileExplorer(Panel):
     def _tensor(self, name: str, shape: list[int]) -> Html:
         padded = list(self.padded_shape(shape))
         stored = math.prod(padded)
-        totals = {"tiles": stored // TILE**2, "is padding": f"{1 - math.prod(shape) / stored:.0%}"}
+        totals: dict[str, int | str] = {
+            "tiles": stored // TILE**2,
+            "is padding": f"{1 - math.prod(shape) / stored:.0%}",
+        }
         copies = tag("p", soft(f"One of {shape[0]} such matrices:")) if len(shape) > 2 else None
         return section(
             f"{name}: {shape} → {padded}", stats(totals), copies, data_views.tiles(shape, padded)

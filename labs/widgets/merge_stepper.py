@@ -154,5 +154,5 @@ class MergeStepper(Panel):
                     tokens = list(self.merge(tokens, pair))
             words.append((tokens, 1))
         total = count(sum(len(tokens) for tokens, _ in words), "token")
-        title = ["The new text, with the merges so far", soft(f" · {total}")]
+        title = join("The new text, with the merges so far", soft(f" · {total}"))
         return section(title, merge_views.words(words, merges[-1] if merges else None))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from labs.tokenizers.char import build_vocab, encode
 from labs.views.html import Html
 from labs.views.token_views import Token, linked_characters, token_rows
 from labs.widgets.panel import Panel, text_box
-from labs.tokenizers.char import build_vocab, encode
 
 
 class CharacterExplorer(Panel):

@@ -2,7 +2,7 @@
 
 import re
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.tokenizers import WordTokenizer
 from labs.tokenizers.word import BOUNDARY, UNKNOWN, join_words, split_words
 
@@ -39,22 +39,31 @@ EXERCISES = [
                 "café 3*4 <|endoftext|>",
             )
         ],
-        {
-            "`split()` leaves punctuation stuck to words. Use `re.split`.": str.split,
-            "Whitespace and empty strings are still in the list. Filter them out.": BOUNDARY.split,
-            "Whitespace is still in the list. Test `part.strip()`, not just `part`.": lambda text: [
-                part for part in BOUNDARY.split(text) if part
-            ],
-            "The punctuation is lost. Parentheses around the whole pattern make `re.split` keep it.": lambda text: (
-                _split_at(BOUNDARY.pattern[1:-1], text)
+        [
+            Mistake("`split()` leaves punctuation stuck to words. Use `re.split`.", str.split),
+            Mistake(
+                "Whitespace and empty strings are still in the list. Filter them out.",
+                BOUNDARY.split,
             ),
-            "You cut at single hyphens. Inside `[...]` each character stands alone, so give `--` its own alternative.": lambda text: (
-                _split_at(BOUNDARY.pattern.replace("--", "-"), text)
+            Mistake(
+                "Whitespace is still in the list. Test `part.strip()`, not just `part`.",
+                lambda text: [part for part in BOUNDARY.split(text) if part],
             ),
-            "The double dash `--` does not cut yet. Add it as an alternative.": lambda text: (
-                _split_at(BOUNDARY.pattern.replace("--|", ""), text)
+            Mistake(
+                "The punctuation is lost. Parentheses around the whole pattern make `re.split` "
+                "keep it.",
+                lambda text: _split_at(BOUNDARY.pattern[1:-1], text),
             ),
-        },
+            Mistake(
+                "You cut at single hyphens. Inside `[...]` each character stands alone, so give "
+                "`--` its own alternative.",
+                lambda text: _split_at(BOUNDARY.pattern.replace("--", "-"), text),
+            ),
+            Mistake(
+                "The double dash `--` does not cut yet. Add it as an alternative.",
+                lambda text: _split_at(BOUNDARY.pattern.replace("--|", ""), text),
+            ),
+        ],
         shortcuts=[WordTokenizer],
     ),
     Exercise(
@@ -71,13 +80,17 @@ EXERCISES = [
                 ["(", "It", "'", "s", "--", '"', "so", ")"],
             )
         ],
-        {
-            "There is a space before the punctuation too. Leave it out before `, . : ; ? ! )`.": " ".join,
-            "There are no spaces at all. Put one before each word but the first.": "".join,
-            "The text starts with a space. The first token gets none.": lambda words: join_words(
-                ["", *words]
+        [
+            Mistake(
+                "There is a space before the punctuation too. Leave it out before `, . : ; ? ! )`.",
+                " ".join,
             ),
-        },
+            Mistake("There are no spaces at all. Put one before each word but the first.", "".join),
+            Mistake(
+                "The text starts with a space. The first token gets none.",
+                lambda words: join_words(["", *words]),
+            ),
+        ],
         shortcuts=[WordTokenizer],
     ),
     Exercise(
@@ -90,43 +103,52 @@ EXERCISES = [
             ("", STOI),
             ("x y", {UNKNOWN: 0, "y": 1}),
         ],
-        {
-            "An unknown word still raises KeyError. Give it the id of `<|unk|>`.": lambda text, stoi: [
-                stoi[word] for word in split_words(text)
-            ],
-            "Unknown words vanish. Each should leave the id of `<|unk|>` in its place.": lambda text, stoi: [
-                stoi[word] for word in split_words(text) if word in stoi
-            ],
-            'You put in the string `"<|unk|>"`. Put in its id.': lambda text, stoi: [
-                stoi.get(word, UNKNOWN) for word in split_words(text)
-            ],
-            'Id 0 belongs to a real token. Use `stoi["<|unk|>"]`.': lambda text, stoi: [
-                stoi.get(word, 0) for word in split_words(text)
-            ],
-            "`split()` leaves punctuation stuck to words. Use `split_words`.": lambda text, stoi: [
-                stoi.get(word, stoi[UNKNOWN]) for word in text.split()
-            ],
-        },
+        [
+            Mistake(
+                "An unknown word still raises KeyError. Give it the id of `<|unk|>`.",
+                lambda text, stoi: [stoi[word] for word in split_words(text)],
+            ),
+            Mistake(
+                "Unknown words vanish. Each should leave the id of `<|unk|>` in its place.",
+                lambda text, stoi: [stoi[word] for word in split_words(text) if word in stoi],
+            ),
+            Mistake(
+                'You put in the string `"<|unk|>"`. Put in its id.',
+                lambda text, stoi: [stoi.get(word, UNKNOWN) for word in split_words(text)],
+            ),
+            Mistake(
+                'Id 0 belongs to a real token. Use `stoi["<|unk|>"]`.',
+                lambda text, stoi: [stoi.get(word, 0) for word in split_words(text)],
+            ),
+            Mistake(
+                "`split()` leaves punctuation stuck to words. Use `split_words`.",
+                lambda text, stoi: [stoi.get(word, stoi[UNKNOWN]) for word in text.split()],
+            ),
+        ],
         shortcuts=[WordTokenizer],
     ),
     Exercise(
         "unknown_rate",
         unknown_rate,
         [(["a"], {"a"}), (["a", "b", "c"], {"a"}), (["a", "b", "b", "b"], {"a", "c"}), ([], {"a"})],
-        {
-            "You counted each different word once. Count every occurrence.": lambda tokens, known: (
-                unknown_rate(list(set(tokens)), known)
+        [
+            Mistake(
+                "You counted each different word once. Count every occurrence.",
+                lambda tokens, known: unknown_rate(list(set(tokens)), known),
             ),
-            "This is the share of known tokens. Count those that are not in `known`.": lambda tokens, known: (
-                1 - unknown_rate(tokens, known) if tokens else 0.0
+            Mistake(
+                "This is the share of known tokens. Count those that are not in `known`.",
+                lambda tokens, known: 1 - unknown_rate(tokens, known) if tokens else 0.0,
             ),
-            "This is a percentage. Return a share, from 0 to 1.": lambda tokens, known: (
-                100 * unknown_rate(tokens, known)
+            Mistake(
+                "This is a percentage. Return a share, from 0 to 1.",
+                lambda tokens, known: 100 * unknown_rate(tokens, known),
             ),
-            "With no tokens, you divide by zero. Return 0 first.": lambda tokens, known: (
-                sum(t not in known for t in tokens) / len(tokens)
+            Mistake(
+                "With no tokens, you divide by zero. Return 0 first.",
+                lambda tokens, known: sum(t not in known for t in tokens) / len(tokens),
             ),
-        },
+        ],
     ),
 ]
 
@@ -134,7 +156,8 @@ PREDICTIONS = [
     Prediction(
         "yeses",
         len({"Yes,", "yes,", "yes.", "yes"}),
-        "`Yes,` `yes,` `yes.` and `yes` are four different strings, so one word would need four ids.",
+        "`Yes,` `yes,` `yes.` and `yes` are four different strings, so one word would need four "
+        "ids.",
     ),
     Prediction(
         "two_unknowns",

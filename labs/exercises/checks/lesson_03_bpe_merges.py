@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.tokenizers import BPETokenizer
 from labs.tokenizers.textbook import count_pairs, count_weighted_pairs, merge, train
 
@@ -77,38 +77,53 @@ EXERCISES = [
             (list("banana"),),
             (["c", "at", "ca", "t"],),
         ],
-        {
-            "You step two tokens at a time. A pair starts at every position.": lambda tokens: (
-                Counter(zip(tokens[::2], tokens[1::2], strict=False))
+        [
+            Mistake(
+                "You step two tokens at a time. A pair starts at every position.",
+                lambda tokens: Counter(zip(tokens[::2], tokens[1::2], strict=False)),
             ),
-            "The last pair is missing. Your loop stops one position early.": lambda tokens: (
-                count_pairs(tokens[:-1])
+            Mistake(
+                "The last pair is missing. Your loop stops one position early.",
+                lambda tokens: count_pairs(tokens[:-1]),
             ),
-            "Every count is 1. Add to a pair's count when you meet it again.": lambda tokens: (
-                dict.fromkeys(count_pairs(tokens), 1)
+            Mistake(
+                "Every count is 1. Add to a pair's count when you meet it again.",
+                lambda tokens: dict.fromkeys(count_pairs(tokens), 1),
             ),
-            "Your keys are joined strings. Use tuples: `c`+`at` and `ca`+`t` are different pairs.": lambda tokens: (
-                Counter(a + b for a, b in count_pairs(tokens).elements())
+            Mistake(
+                "Your keys are joined strings. Use tuples: `c`+`at` and `ca`+`t` are different "
+                "pairs.",
+                lambda tokens: Counter((a + b for a, b in count_pairs(tokens).elements())),
             ),
-            "You look past the end. The last token has no neighbour on its right.": lambda tokens: (
-                Counter((t, tokens[i + 1]) for i, t in enumerate(tokens))
+            Mistake(
+                "You look past the end. The last token has no neighbour on its right.",
+                lambda tokens: Counter(((t, tokens[i + 1]) for i, t in enumerate(tokens))),
             ),
-        },
+        ],
     ),
     Exercise(
         "count_weighted_pairs",
         count_weighted_pairs,
         [(_words(ox=2),), (_words(ox=2, box=1),), (_words(aaa=3),), (_words(a=5),), ({},), (CATS,)],
-        {
-            "You counted each word once. Multiply by its weight.": lambda words: (
-                count_weighted_pairs(dict.fromkeys(words, 1))
+        [
+            Mistake(
+                "You counted each word once. Multiply by its weight.",
+                lambda words: count_weighted_pairs(dict.fromkeys(words, 1)),
             ),
-            "A later word overwrites the count from an earlier one. Add to the total, with `+=`.": _last_word_wins,
-            "A pair can occur several times in one word. Add its count times the weight.": _once_per_word,
-            "Some of your pairs reach from one word into the next. Count inside each word.": lambda words: (
-                count_pairs([t for word, n in words.items() for t in word * n])
+            Mistake(
+                "A later word overwrites the count from an earlier one. Add to the total, with "
+                "`+=`.",
+                _last_word_wins,
             ),
-        },
+            Mistake(
+                "A pair can occur several times in one word. Add its count times the weight.",
+                _once_per_word,
+            ),
+            Mistake(
+                "Some of your pairs reach from one word into the next. Count inside each word.",
+                lambda words: count_pairs([t for word, n in words.items() for t in word * n]),
+            ),
+        ],
     ),
     Exercise(
         "merge",
@@ -120,15 +135,26 @@ EXERCISES = [
             (["c", "at", "ca", "t", "s"], ("c", "at")),
             (["xa", "b", " ", "a", "b"], ("a", "b")),
         ],
-        {
-            "The second token of the pair is used again. After a merge, move on by 2.": _no_skip,
-            "The last token is lost. Your loop must reach it, even though no pair starts there.": _loses_last,
-            "You merged only the first occurrence. Carry on to the end.": _first_only,
-            "You look past the end. Check `i + 1 < len(tokens)` before you read `tokens[i + 1]`.": _past_the_end,
-            "You compared joined text. Compare both tokens: `ca`+`t` is not `c`+`at`.": lambda tokens, pair: (
-                merge(merge(tokens, pair), ("ca", "t"))
+        [
+            Mistake(
+                "The second token of the pair is used again. After a merge, move on by 2.", _no_skip
             ),
-        },
+            Mistake(
+                "The last token is lost. Your loop must reach it, even though no pair starts "
+                "there.",
+                _loses_last,
+            ),
+            Mistake("You merged only the first occurrence. Carry on to the end.", _first_only),
+            Mistake(
+                "You look past the end. Check `i + 1 < len(tokens)` before you read `tokens[i + "
+                "1]`.",
+                _past_the_end,
+            ),
+            Mistake(
+                "You compared joined text. Compare both tokens: `ca`+`t` is not `c`+`at`.",
+                lambda tokens, pair: merge(merge(tokens, pair), ("ca", "t")),
+            ),
+        ],
     ),
     Exercise(
         "train",
@@ -144,27 +170,38 @@ EXERCISES = [
             (CATS, 3),
             (_words(abracadabra=1, aaaa=1), 5),
         ],
-        {
-            "You counted only once. Each merge makes new pairs, so count again inside the loop.": lambda words, n: [
-                pair for pair, _ in count_weighted_pairs(words).most_common(n)
-            ],
-            "The same pair wins every time. Replace `words` with the merged words.": lambda words, n: (
-                train(words, 1) * n
+        [
+            Mistake(
+                "You counted only once. Each merge makes new pairs, so count again inside the "
+                "loop.",
+                lambda words, n: [pair for pair, _ in count_weighted_pairs(words).most_common(n)],
             ),
-            "`max(counts)` compares the pairs themselves. Compare their counts, with `key=counts.get`.": _choosing(
-                max
+            Mistake(
+                "The same pair wins every time. Replace `words` with the merged words.",
+                lambda words, n: train(words, 1) * n,
             ),
-            f"{TIE_RULE}. You take the last: use `>`, or `max`.": _choosing(
-                lambda counts: max(reversed(list(counts)), key=counts.__getitem__)
+            Mistake(
+                "`max(counts)` compares the pairs themselves. Compare their counts, with "
+                "`key=counts.get`.",
+                _choosing(max),
             ),
-            f"{TIE_RULE}, not in the alphabet. Do not sort pairs, here or when you count them.": _choosing(
-                lambda counts: max(sorted(counts), key=counts.__getitem__)
+            Mistake(
+                f"{TIE_RULE}. You take the last: use `>`, or `max`.",
+                _choosing(lambda counts: max(reversed(list(counts)), key=counts.__getitem__)),
             ),
-            "When no pair is left, there is no winner to pick. Leave the loop with `break`.": _never_stops,
-            "You returned the new tokens. Return the pairs that made them.": lambda words, n: [
-                a + b for a, b in train(words, n)
-            ],
-        },
+            Mistake(
+                f"{TIE_RULE}, not in the alphabet. Do not sort pairs, here or when you count them.",
+                _choosing(lambda counts: max(sorted(counts), key=counts.__getitem__)),
+            ),
+            Mistake(
+                "When no pair is left, there is no winner to pick. Leave the loop with `break`.",
+                _never_stops,
+            ),
+            Mistake(
+                "You returned the new tokens. Return the pairs that made them.",
+                lambda words, n: [a + b for a, b in train(words, n)],
+            ),
+        ],
         shortcuts=[BPETokenizer.train],
     ),
 ]
@@ -188,13 +225,15 @@ PREDICTIONS = [
     Prediction(
         "second_merge",
         "".join(train(CATS, 2)[1]),
-        "The first merge used up every `a`, so `c`+`a` is gone. The new pair `c`+`at` has its 6. This is why BPE counts again after each merge.",
+        "The first merge used up every `a`, so `c`+`a` is gone. The new pair `c`+`at` has its 6. "
+        "This is why BPE counts again after each merge.",
         ["ca", "cat", "ats"],
     ),
     Prediction(
         "tide",
         "+".join(train({tuple("the time of the tide"): 1}, 1)[0]).replace(" ", "space"),
-        "`e`+space and space+`t` both occur 3 times, and `e`+space comes first. Pairs with a space are common, because many words start or end alike.",
+        "`e`+space and space+`t` both occur 3 times, and `e`+space comes first. Pairs with a "
+        "space are common, because many words start or end alike.",
         ["t+h", "h+e", "e+space", "space+t"],
     ),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.tokenizers import BPETokenizer, Tokenizer
 from labs.tokenizers.textbook import apply_merges, merge
 
@@ -83,14 +83,17 @@ EXERCISES = [
         "bpe_decode",
         bpe_decode,
         [([2, 0], ["a", "b", "ab"]), ([], ["a"]), ([2, 1, 1, 0], ["a", " ", "a "])],
-        {
-            'You returned a list of tokens. Make it one string with `"".join(...)`.': lambda ids, vocab: [
-                vocab[i] for i in ids
-            ],
-            "You put spaces between the tokens. In BPE, any spaces are inside the tokens already.": lambda ids, vocab: (
-                " ".join(vocab[i] for i in ids)
+        [
+            Mistake(
+                'You returned a list of tokens. Make it one string with `"".join(...)`.',
+                lambda ids, vocab: [vocab[i] for i in ids],
             ),
-        },
+            Mistake(
+                "You put spaces between the tokens. In BPE, any spaces are inside the tokens "
+                "already.",
+                lambda ids, vocab: " ".join(vocab[i] for i in ids),
+            ),
+        ],
         shortcuts=[Tokenizer.decode],
     ),
     Exercise(
@@ -104,60 +107,78 @@ EXERCISES = [
             _case("", "a+b"),
             _case("that cat", *CATS),
         ],
-        {
-            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: (
-                apply_merges(text, merges)
+        [
+            Mistake(
+                "You returned the tokens. Turn each into its position in `vocab`.",
+                lambda text, merges, vocab: apply_merges(text, merges),
             ),
-            "No merge took effect. `merge` returns a new list, so keep it: `tokens = merge(...)`.": lambda text, merges, vocab: (
-                _ids(text, vocab)
+            Mistake(
+                "No merge took effect. `merge` returns a new list, so keep it: `tokens = "
+                "merge(...)`.",
+                lambda text, merges, vocab: _ids(text, vocab),
             ),
-            "Only the last merge took effect. Give each merge the result of the one before.": lambda text, merges, vocab: (
-                bpe_encode(text, merges[-1:], vocab)
+            Mistake(
+                "Only the last merge took effect. Give each merge the result of the one before.",
+                lambda text, merges, vocab: bpe_encode(text, merges[-1:], vocab),
             ),
-            "You take the longest token that fits. Training did not, so replay its merges in order.": _longest_match,
-            "You merge the leftmost pair that you can. Take the merges in training order.": _leftmost_first,
-        },
+            Mistake(
+                "You take the longest token that fits. Training did not, so replay its merges in "
+                "order.",
+                _longest_match,
+            ),
+            Mistake(
+                "You merge the leftmost pair that you can. Take the merges in training order.",
+                _leftmost_first,
+            ),
+        ],
         shortcuts=[apply_merges, BPETokenizer.encode],
     ),
     Exercise(
         "counterexample",
         counterexample,
         [()],
-        {
-            "Your merges do not get in each other's way. Make both want the same character of the text.": lambda: (
-                "abcd",
-                ("a", "b"),
-                ("c", "d"),
+        [
+            Mistake(
+                "Your merges do not get in each other's way. Make both want the same character of "
+                "the text.",
+                lambda: ("abcd", ("a", "b"), ("c", "d")),
             ),
-            "One merge builds on the other. This time, each must join two single characters.": lambda: (
-                "cat",
-                ("a", "t"),
-                ("c", "at"),
+            Mistake(
+                "One merge builds on the other. This time, each must join two single characters.",
+                lambda: ("cat", ("a", "t"), ("c", "at")),
             ),
-            "A merge that never applies cannot make a difference. Both pairs must be in the text.": lambda: (
-                "ab",
-                ("a", "b"),
-                ("b", "c"),
+            Mistake(
+                "A merge that never applies cannot make a difference. Both pairs must be in the "
+                "text.",
+                lambda: ("ab", ("a", "b"), ("b", "c")),
             ),
-            'Return three things, like this: `"abcd", ("a", "b"), ("c", "d")`.': lambda: "abc",
-        },
+            Mistake(
+                'Return three things, like this: `"abcd", ("a", "b"), ("c", "d")`.', lambda: "abc"
+            ),
+        ],
         observe=_judge_example,
     ),
     Exercise(
         "byte_encode",
         byte_encode,
         [(text, BYTE_MERGES, BYTE_VOCAB) for text in ("hi", "é", "café", "", "aü 改🎭")],
-        {
-            "No merge took effect. Looping over bytes gives numbers: make each a token with `bytes([n])`, and keep what `merge` returns.": lambda text, merges, vocab: (
-                list(text.encode())
+        [
+            Mistake(
+                "No merge took effect. Looping over bytes gives numbers: make each a token with "
+                "`bytes([n])`, and keep what `merge` returns.",
+                lambda text, merges, vocab: list(text.encode()),
             ),
-            "You start with one token for each character. Start with one for each byte.": lambda text, merges, vocab: (
-                _ids(apply_merges([c.encode() for c in text], merges), vocab)
+            Mistake(
+                "You start with one token for each character. Start with one for each byte.",
+                lambda text, merges, vocab: _ids(
+                    apply_merges([c.encode() for c in text], merges), vocab
+                ),
             ),
-            "You returned the tokens. Turn each into its position in `vocab`.": lambda text, merges, vocab: [
-                vocab[i] for i in byte_encode(text, merges, vocab)
-            ],
-        },
+            Mistake(
+                "You returned the tokens. Turn each into its position in `vocab`.",
+                lambda text, merges, vocab: [vocab[i] for i in byte_encode(text, merges, vocab)],
+            ),
+        ],
         describe=lambda text, merges, vocab: f"byte_encode({text!r}, {merges}, {SHOWN_VOCAB})",
         shortcuts=[BPETokenizer.encode],
     ),
@@ -168,20 +189,26 @@ EXERCISES = [
             (ids, BYTE_VOCAB)
             for ids in ([104, 105], [195, 169], [99, 97, 258], [], [195], [257, 188, 255, 33])
         ],
-        {
-            "You decode each token alone, which breaks a character that spans two. Join the bytes first.": lambda ids, vocab: (
-                "".join(vocab[i].decode(errors="replace") for i in ids)
+        [
+            Mistake(
+                "You decode each token alone, which breaks a character that spans two. Join the "
+                "bytes first.",
+                lambda ids, vocab: "".join(vocab[i].decode(errors="replace") for i in ids),
             ),
-            "You decode each token alone, and part of a character cannot be decoded. Join the bytes first.": lambda ids, vocab: (
-                "".join(vocab[i].decode() for i in ids)
+            Mistake(
+                "You decode each token alone, and part of a character cannot be decoded. Join the "
+                "bytes first.",
+                lambda ids, vocab: "".join(vocab[i].decode() for i in ids),
             ),
-            'Bytes that form no character still crash. Decode with `errors="replace"`.': lambda ids, vocab: (
-                b"".join(vocab[i] for i in ids).decode()
+            Mistake(
+                'Bytes that form no character still crash. Decode with `errors="replace"`.',
+                lambda ids, vocab: b"".join(vocab[i] for i in ids).decode(),
             ),
-            "You returned bytes. Decode them into a string.": lambda ids, vocab: b"".join(
-                vocab[i] for i in ids
+            Mistake(
+                "You returned bytes. Decode them into a string.",
+                lambda ids, vocab: b"".join(vocab[i] for i in ids),
             ),
-        },
+        ],
         describe=lambda ids, vocab: f"byte_decode({ids}, {SHOWN_VOCAB})",
         shortcuts=[Tokenizer.decode],
     ),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import regex
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.tokenizers import PATTERNS, normalize_text, split_text
 
 Encode = Callable[[str], list[int]]
@@ -48,19 +48,28 @@ EXERCISES = [
         "normalize",
         normalize,
         [("Hi",), ("ﬁ",), ("e\u0301",), ("Ｆiﬁ x²",), ("™",), ("Straße",), ("",)],
-        {
-            "The text is not lower-cased yet.": lambda text: unicodedata.normalize("NFKC", text),
-            "NFKC is missing. `unicodedata.normalize` returns a new string, so keep its result.": str.lower,
-            "You lower-cased first, and then NFKC made new capitals. Swap the two steps.": lambda text: (
-                unicodedata.normalize("NFKC", text.lower())
+        [
+            Mistake(
+                "The text is not lower-cased yet.", lambda text: unicodedata.normalize("NFKC", text)
             ),
-            'This is NFC, which leaves look-alikes such as `ﬁ` alone. Use `"NFKC"`.': lambda text: (
-                unicodedata.normalize("NFC", text).lower()
+            Mistake(
+                "NFKC is missing. `unicodedata.normalize` returns a new string, so keep its "
+                "result.",
+                str.lower,
             ),
-            "`casefold` goes further than we want, and rewrites `ß`. Use `lower`.": lambda text: (
-                normalize(text).casefold()
+            Mistake(
+                "You lower-cased first, and then NFKC made new capitals. Swap the two steps.",
+                lambda text: unicodedata.normalize("NFKC", text.lower()),
             ),
-        },
+            Mistake(
+                'This is NFC, which leaves look-alikes such as `ﬁ` alone. Use `"NFKC"`.',
+                lambda text: unicodedata.normalize("NFC", text).lower(),
+            ),
+            Mistake(
+                "`casefold` goes further than we want, and rewrites `ß`. Use `lower`.",
+                lambda text: normalize(text).casefold(),
+            ),
+        ],
         shortcuts=[normalize_text],
     ),
     Exercise(
@@ -75,23 +84,28 @@ EXERCISES = [
             ("xabab-ab", "(ab)+"),
             ("It's  café 42!\n", PATTERNS["gpt2"]),
         ],
-        {
-            "Text that the pattern does not match is lost. Keep the gaps as pieces too.": lambda text, pattern: (
-                regex.findall(pattern, text)
+        [
+            Mistake(
+                "Text that the pattern does not match is lost. Keep the gaps as pieces too.",
+                lambda text, pattern: regex.findall(pattern, text),
             ),
-            "You kept only the matches. Keep the gaps between them as pieces too.": lambda text, pattern: [
-                m[0] for m in regex.finditer(pattern, text)
-            ],
-            "The text after the last match is lost. Add it after the loop.": _without_tail,
-            "`regex.split` also returns the pattern's own groups, so text is repeated. Use `finditer`.": lambda text, pattern: [
-                p for p in regex.split(f"({pattern})", text) if p
-            ],
-        },
-        symptoms={
-            "There are empty strings among your pieces. Leave them out.": lambda expected, actual: (
-                [p for p in actual if p] == expected
-            )
-        },
+            Mistake(
+                "You kept only the matches. Keep the gaps between them as pieces too.",
+                lambda text, pattern: [m[0] for m in regex.finditer(pattern, text)],
+            ),
+            Mistake("The text after the last match is lost. Add it after the loop.", _without_tail),
+            Mistake(
+                "`regex.split` also returns the pattern's own groups, so text is repeated. Use "
+                "`finditer`.",
+                lambda text, pattern: [p for p in regex.split(f"({pattern})", text) if p],
+            ),
+        ],
+        symptoms=[
+            Symptom(
+                "There are empty strings among your pieces. Leave them out.",
+                lambda expected, actual: [p for p in actual if p] == expected,
+            ),
+        ],
         shortcuts=[split_text],
     ),
     Exercise(
@@ -108,27 +122,35 @@ EXERCISES = [
                 ("", {"<e>": 90}),
             ]
         ],
-        {
-            "The special tokens were encoded as ordinary text. Cut the text at them first.": lambda text, encode, specials: (
-                encode(text)
+        [
+            Mistake(
+                "The special tokens were encoded as ordinary text. Cut the text at them first.",
+                lambda text, encode, specials: encode(text),
             ),
-            "The special tokens vanish. Put parentheses around the pattern, so that `split` keeps them.": lambda *case: [
-                i for i in encode_with_specials(*case) if i not in case[2].values()
-            ],
-            "The `|` inside a special token is being read as “or”. Use `regex.escape`.": lambda *case: (
-                _encode_around(sorted(case[2], key=len, reverse=True), *case)
+            Mistake(
+                "The special tokens vanish. Put parentheses around the pattern, so that `split` "
+                "keeps them.",
+                lambda *case: [i for i in encode_with_specials(*case) if i not in case[2].values()],
             ),
-            "A short special token matched inside a longer one. Put the longest first in the pattern.": lambda *case: (
-                _encode_around(list(map(regex.escape, case[2])), *case)
+            Mistake(
+                "The `|` inside a special token is being read as “or”. Use `regex.escape`.",
+                lambda *case: _encode_around(sorted(case[2], key=len, reverse=True), *case),
             ),
-        },
-        symptoms={
-            "Your result has lists inside it. Add a list's items with `extend` or `+=`.": lambda expected, actual: (
-                any(isinstance(item, list) for item in actual)
-            )
-        },
+            Mistake(
+                "A short special token matched inside a longer one. Put the longest first in the "
+                "pattern.",
+                lambda *case: _encode_around(list(map(regex.escape, case[2])), *case),
+            ),
+        ],
+        symptoms=[
+            Symptom(
+                "Your result has lists inside it. Add a list's items with `extend` or `+=`.",
+                lambda expected, actual: any(isinstance(item, list) for item in actual),
+            ),
+        ],
         describe=lambda text, encode, specials: (
-            f"encode_with_specials({text!r}, encode, {specials})\n# this toy encode gives the length of each word"
+            f"encode_with_specials({text!r}, encode, {specials})\n# this toy encode gives the "
+            "length of each word"
         ),
     ),
 ]

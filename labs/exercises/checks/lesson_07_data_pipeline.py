@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from labs.data.windows import TokenWindows, count_windows, get_batch
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 
 FIRST_ID = 40_000  # above int16, so that a wrong type shows
 
@@ -27,7 +27,9 @@ def _observe_batches(
     function: Callable[..., Any], count: int, block_size: int, batch_size: int
 ) -> Any:
     """What many batches have in common, whichever random numbers made them."""
-    batches = [function(_ids(count), block_size, batch_size) for _ in range(300 // batch_size)]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        batches = [function(_ids(count), block_size, batch_size) for _ in range(300 // batch_size)]
     if batches[0] is None:
         return None
     x, y = (np.concatenate([np.asarray(batch[i]) for batch in batches]).astype(int) for i in (0, 1))
@@ -94,50 +96,65 @@ EXERCISES = [
             (5145, 4, 4),
             (100, 7, 3),
         ],
-        {
-            "`(n - block_size) // stride` can lose the last window. Find the last start, divide, and add 1 for the start at 0.": lambda n, b, s: (
-                max(0, (n - b) // s)
+        [
+            Mistake(
+                "`(n - block_size) // stride` can lose the last window. Find the last start, "
+                "divide, and add 1 for the start at 0.",
+                lambda n, b, s: max(0, (n - b) // s),
             ),
-            "Your last window has no last target. A window needs `block_size + 1` tokens.": lambda n, b, s: (
-                max(0, (n - b) // s + 1)
+            Mistake(
+                "Your last window has no last target. A window needs `block_size + 1` tokens.",
+                lambda n, b, s: max(0, (n - b) // s + 1),
             ),
-            "You left out the window that starts at 0. Add 1.": lambda n, b, s: max(
-                0, (n - b - 1) // s
+            Mistake(
+                "You left out the window that starts at 0. Add 1.",
+                lambda n, b, s: max(0, (n - b - 1) // s),
             ),
-            "With too few tokens, your count is negative. It should be 0.": lambda n, b, s: (
-                (n - b - 1) // s + 1
+            Mistake(
+                "With too few tokens, your count is negative. It should be 0.",
+                lambda n, b, s: (n - b - 1) // s + 1,
             ),
-        },
+        ],
     ),
     Exercise(
         "get_batch",
         get_batch,
         [(7, 4, 10), (5, 4, 3), (9, 2, 20)],
-        {
-            "The last window is never drawn. `randint` leaves out its upper limit already, so do not subtract 1.": lambda tokens, size, batch: (
-                get_batch(tokens[: max(size + 1, len(tokens) - 1)], size, batch)
+        [
+            Mistake(
+                "The last window is never drawn. `randint` leaves out its upper limit already, so "
+                "do not subtract 1.",
+                lambda tokens, size, batch: get_batch(
+                    tokens[: max(size + 1, len(tokens) - 1)], size, batch
+                ),
             ),
-            "`y` is the same as `x`. It should start one token later.": _changed_batch(
-                lambda x, y: (x, x)
+            Mistake(
+                "`y` is the same as `x`. It should start one token later.",
+                _changed_batch(lambda x, y: (x, x)),
             ),
-            "These are NumPy arrays. Make them tensors.": _changed_batch(
-                lambda x, y: (x.numpy(), y.numpy())
+            Mistake(
+                "These are NumPy arrays. Make them tensors.",
+                _changed_batch(lambda x, y: (x.numpy(), y.numpy())),
             ),
-            "The tensors still have the array's small type. Convert to int64.": _changed_batch(
-                lambda x, y: (x.to(torch.uint16), y.to(torch.uint16))
+            Mistake(
+                "The tensors still have the array's small type. Convert to int64.",
+                _changed_batch(lambda x, y: (x.to(torch.uint16), y.to(torch.uint16))),
             ),
-            "All the rows of a batch are one window. Draw a start for each row.": _changed_batch(
-                lambda x, y: (x[[0] * len(x)], y[[0] * len(y)])
+            Mistake(
+                "All the rows of a batch are one window. Draw a start for each row.",
+                _changed_batch(lambda x, y: (x[[0] * len(x)], y[[0] * len(y)])),
             ),
-        },
-        symptoms={
-            "The last window is never drawn. `randint` leaves out its upper limit already.": lambda expected, actual: (
-                actual["starts seen"] == expected["starts seen"][:-1]
+        ],
+        symptoms=[
+            Symptom(
+                "The last window is never drawn. `randint` leaves out its upper limit already.",
+                lambda expected, actual: actual["starts seen"] == expected["starts seen"][:-1],
             ),
-        },
+        ],
         observe=_observe_batches,
         describe=lambda count, size, batch: (
-            f"get_batch(np.arange({FIRST_ID}, {FIRST_ID + count}, dtype=np.uint16), {size}, {batch}), many times"
+            f"get_batch(np.arange({FIRST_ID}, {FIRST_ID + count}, dtype=np.uint16), {size}, "
+            f"{batch}), many times"
         ),
         seconds=10,
     ),
@@ -145,26 +162,35 @@ EXERCISES = [
         "MemmapDataset",
         TokenWindows,
         [(3, 2, 1), (7, 2, 2), (8, 3, 1), (8, 4, 4)],
-        {
-            "The whole file ends up in memory. Keep the `np.memmap`, and convert only the slice that you return.": lambda path, size, stride: (
-                TokenWindows(np.fromfile(path, np.uint16), size, stride)
+        [
+            Mistake(
+                "The whole file ends up in memory. Keep the `np.memmap`, and convert only the "
+                "slice that you return.",
+                lambda path, size, stride: TokenWindows(np.fromfile(path, np.uint16), size, stride),
             ),
-            "The file is read as single bytes. Give `np.memmap` the argument `dtype=np.uint16`.": lambda path, size, stride: (
-                TokenWindows(np.memmap(path, mode="r"), size, stride)
+            Mistake(
+                "The file is read as single bytes. Give `np.memmap` the argument "
+                "`dtype=np.uint16`.",
+                lambda path, size, stride: TokenWindows(np.memmap(path, mode="r"), size, stride),
             ),
-            "Item `i` starts at token `i`. It should start at `i * stride`.": _ignoring_stride,
-        },
-        symptoms={
-            "`x` and `y` should be tensors of type int64.": lambda expected, actual: (
-                actual["types"] != expected["types"]
+            Mistake(
+                "Item `i` starts at token `i`. It should start at `i * stride`.", _ignoring_stride
             ),
-            "`__len__` should give the number of windows. You have a function for that.": lambda expected, actual: (
-                actual["length"] != expected["length"]
+        ],
+        symptoms=[
+            Symptom(
+                "`x` and `y` should be tensors of type int64.",
+                lambda expected, actual: actual["types"] != expected["types"],
             ),
-        },
+            Symptom(
+                "`__len__` should give the number of windows. You have a function for that.",
+                lambda expected, actual: actual["length"] != expected["length"],
+            ),
+        ],
         observe=_observe_dataset,
         describe=lambda count, size, stride: (
-            f"MemmapDataset(path, {size}, {stride}), on a file of the ids {FIRST_ID} to {FIRST_ID + count - 1}"
+            f"MemmapDataset(path, {size}, {stride}), on a file of the ids {FIRST_ID} to "
+            f"{FIRST_ID + count - 1}"
         ),
     ),
 ]
@@ -173,7 +199,8 @@ PREDICTIONS = [
     Prediction(
         "eight_tokens",
         count_windows(8, 4, 4),
-        "A second window would hold tokens 4 to 7, and its last target would be token 8, which does not exist.",
+        "A second window would hold tokens 4 to 7, and its last target would be token 8, which "
+        "does not exist.",
     ),
     Prediction(
         "wrapped",

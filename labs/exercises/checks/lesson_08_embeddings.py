@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.lm.embeddings import add_positions, embed, nearest_tokens
 
 
@@ -45,32 +45,45 @@ EXERCISES = [
         "embed",
         embed,
         LOOKUPS,
-        {
-            "You picked columns. A token's vector is a row.": lambda ids, table: table[:, ids],
-            "You indexed the ids with the table. It is the other way round.": lambda ids, table: (
-                ids[table]
+        [
+            Mistake(
+                "You picked columns. A token's vector is a row.", lambda ids, table: table[:, ids]
             ),
-            "The batch has been flattened. Keep the shape of `ids`, and add one axis.": lambda ids, table: (
-                table[ids.flatten()]
+            Mistake(
+                "You indexed the ids with the table. It is the other way round.",
+                lambda ids, table: ids[table],
             ),
-            "You returned a list of rows. Index with the whole tensor, and get one tensor.": lambda ids, table: [
-                table[i] for i in ids
-            ],
-        },
+            Mistake(
+                "The batch has been flattened. Keep the shape of `ids`, and add one axis.",
+                lambda ids, table: table[ids.flatten()],
+            ),
+            Mistake(
+                "You returned a list of rows. Index with the whole tensor, and get one tensor.",
+                lambda ids, table: [table[i] for i in ids],
+            ),
+        ],
     ),
     Exercise(
         "embed_by_matmul",
         embed_by_matmul,
         LOOKUPS,
-        {
-            "The numbers are right, but you looked the rows up. Multiply one-hot vectors by the table.": embed,
-            "The one-hot vectors stop at the highest id that occurs. Pass `num_classes=len(table)`.": lambda ids, table: (
-                F.one_hot(ids).float() @ table
+        [
+            Mistake(
+                "The numbers are right, but you looked the rows up. Multiply one-hot vectors by "
+                "the table.",
+                embed,
             ),
-            "The product fails. One-hot vectors are whole numbers, so use `.float()`; and `@`, not `*`.": lambda ids, table: (
-                F.one_hot(ids, len(table)) @ table
+            Mistake(
+                "The one-hot vectors stop at the highest id that occurs. Pass "
+                "`num_classes=len(table)`.",
+                lambda ids, table: F.one_hot(ids).float() @ table,
             ),
-        },
+            Mistake(
+                "The product fails. One-hot vectors are whole numbers, so use `.float()`; and "
+                "`@`, not `*`.",
+                lambda ids, table: F.one_hot(ids, len(table)) @ table,
+            ),
+        ],
         observe=_observe_product,
     ),
     Exercise(
@@ -81,37 +94,43 @@ EXERCISES = [
             (torch.ones(1, 2, 2), _counting(3, 2)),
             (_counting(2, 3, 2), 10 * _counting(4, 2)),
         ],
-        {
-            "You add the whole position table. Slice it to the length of the sequences.": lambda vectors, table: (
-                vectors + table
+        [
+            Mistake(
+                "You add the whole position table. Slice it to the length of the sequences.",
+                lambda vectors, table: vectors + table,
             ),
-            "You sliced by the batch size. The length is axis 1, `vectors.shape[1]`.": lambda vectors, table: (
-                vectors + table[: len(vectors)]
+            Mistake(
+                "You sliced by the batch size. The length is axis 1, `vectors.shape[1]`.",
+                lambda vectors, table: vectors + table[: len(vectors)],
             ),
-            "You took the last rows of the table. Positions count from row 0.": lambda vectors, table: (
-                vectors + table[-vectors.shape[1] :]
+            Mistake(
+                "You took the last rows of the table. Positions count from row 0.",
+                lambda vectors, table: vectors + table[-vectors.shape[1] :],
             ),
-        },
+        ],
     ),
     Exercise(
         "nearest_tokens",
         nearest_tokens,
         [(0, DIRECTIONS, 1), (0, DIRECTIONS, 3), (3, DIRECTIONS, 2), (4, DIRECTIONS, 4)],
-        {
-            "A token is always nearest to itself. Leave it out.": lambda i, table, k: [
-                i,
-                *nearest_tokens(i, table, k - 1),
-            ],
-            "The dot product favours long vectors. Divide by both lengths.": lambda i, table, k: (
-                _ranked(table @ table[i], i, k)
+        [
+            Mistake(
+                "A token is always nearest to itself. Leave it out.",
+                lambda i, table, k: [i, *nearest_tokens(i, table, k - 1)],
             ),
-            "You ranked by distance. Use cosine similarity, which compares only directions.": lambda i, table, k: (
-                _ranked(-(table - table[i]).norm(dim=1), i, k)
+            Mistake(
+                "The dot product favours long vectors. Divide by both lengths.",
+                lambda i, table, k: _ranked(table @ table[i], i, k),
             ),
-            "These are the least similar. Sort in descending order.": lambda i, table, k: (
-                nearest_tokens(i, table, len(table))[::-1][:k]
+            Mistake(
+                "You ranked by distance. Use cosine similarity, which compares only directions.",
+                lambda i, table, k: _ranked(-(table - table[i]).norm(dim=1), i, k),
             ),
-        },
+            Mistake(
+                "These are the least similar. Sort in descending order.",
+                lambda i, table, k: nearest_tokens(i, table, len(table))[::-1][:k],
+            ),
+        ],
     ),
 ]
 
@@ -119,7 +138,8 @@ PREDICTIONS = [
     Prediction(
         "numbers",
         2 * 4 * 3,
-        "Each of the 8 ids becomes 3 numbers, so the shape is `[2, 4, 3]`. The size of the vocabulary plays no part.",
+        "Each of the 8 ids becomes 3 numbers, so the shape is `[2, 4, 3]`. The size of the "
+        "vocabulary plays no part.",
     ),
     Prediction(
         "order",

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.lm.bits import bits_per_char
 from labs.lm.ngram import NGram
 
@@ -44,23 +44,31 @@ EXERCISES = [
                 ([[1000.0, 995.0]], [1]),
             ]
         ],
-        {
-            "The sign is wrong. Surprise is minus the log-probability.": lambda *case: (
-                -cross_entropy(*case)
+        [
+            Mistake(
+                "The sign is wrong. Surprise is minus the log-probability.",
+                lambda *case: -cross_entropy(*case),
             ),
-            "You added the surprises up. Take their mean.": lambda logits, targets: (
-                cross_entropy(logits, targets) * len(targets)
+            Mistake(
+                "You added the surprises up. Take their mean.",
+                lambda logits, targets: cross_entropy(logits, targets) * len(targets),
             ),
-            "This is in bits. The loss is in nats, with the natural logarithm.": lambda *case: (
-                cross_entropy(*case) / math.log(2)
+            Mistake(
+                "This is in bits. The loss is in nats, with the natural logarithm.",
+                lambda *case: cross_entropy(*case) / math.log(2),
             ),
-            "The softmax runs down the columns. It belongs within each row: `dim=-1`.": lambda logits, targets: (
-                _mean_loss(logits.log_softmax(0), targets)
+            Mistake(
+                "The softmax runs down the columns. It belongs within each row: `dim=-1`.",
+                lambda logits, targets: _mean_loss(logits.log_softmax(0), targets),
             ),
-            "`exp` overflows on large logits. Use `log_softmax`, or subtract each row's maximum first.": lambda logits, targets: (
-                _mean_loss((logits.exp() / logits.exp().sum(-1, keepdim=True)).log(), targets)
+            Mistake(
+                "`exp` overflows on large logits. Use `log_softmax`, or subtract each row's "
+                "maximum first.",
+                lambda logits, targets: _mean_loss(
+                    (logits.exp() / logits.exp().sum(-1, keepdim=True)).log(), targets
+                ),
             ),
-        },
+        ],
     ),
     Exercise(
         "bigram_bits",
@@ -70,41 +78,53 @@ EXERCISES = [
             ([0, 1, 0, 1, 1], [0, 1, 1, 0], 2),
             ([0, 0, 1, 2, 0], [2, 1, 0, 0, 3, 0], 5),
         ],
-        {
-            "This is in nats. Use `math.log2`.": lambda *case: bigram_bits(*case) * math.log(2),
-            "You divided by the number of ids. There is one pair fewer than that.": lambda train, val, size: (
-                bigram_bits(train, val, size) * (len(val) - 1) / len(val)
+        [
+            Mistake(
+                "This is in nats. Use `math.log2`.", lambda *case: bigram_bits(*case) * math.log(2)
             ),
-            "The last training id starts no pair, so it must not count in the denominator.": lambda train, val, size: (
-                _bigram_with(train, size, train, val)
+            Mistake(
+                "You divided by the number of ids. There is one pair fewer than that.",
+                lambda train, val, size: bigram_bits(train, val, size) * (len(val) - 1) / len(val),
             ),
-            "One was added for each of the possible next tokens, so the denominator grows by `vocab_size`.": lambda train, val, size: (
-                _bigram_with(train[:-1], 1, train, val)
+            Mistake(
+                "The last training id starts no pair, so it must not count in the denominator.",
+                lambda train, val, size: _bigram_with(train, size, train, val),
             ),
-            "You added the surprises up. Take their mean.": lambda train, val, size: (
-                bigram_bits(train, val, size) * (len(val) - 1)
+            Mistake(
+                "One was added for each of the possible next tokens, so the denominator grows by "
+                "`vocab_size`.",
+                lambda train, val, size: _bigram_with(train[:-1], 1, train, val),
             ),
-        },
+            Mistake(
+                "You added the surprises up. Take their mean.",
+                lambda train, val, size: bigram_bits(train, val, size) * (len(val) - 1),
+            ),
+        ],
         shortcuts=[NGram],
     ),
     Exercise(
         "bits_per_char",
         bits_per_char,
         [(1.0, 1, 1), (math.log(2), 10, 20), (3.0, 7, 4)],
-        {
-            "This is still in nats. Divide by `math.log(2)`.": lambda nats, tokens, chars: (
-                nats * tokens / chars
+        [
+            Mistake(
+                "This is still in nats. Divide by `math.log(2)`.",
+                lambda nats, tokens, chars: nats * tokens / chars,
             ),
-            "You multiplied by `log(2)`. A bit is smaller than a nat, so divide.": lambda nats, tokens, chars: (
-                nats * math.log(2) * tokens / chars
+            Mistake(
+                "You multiplied by `log(2)`. A bit is smaller than a nat, so divide.",
+                lambda nats, tokens, chars: nats * math.log(2) * tokens / chars,
             ),
-            "The ratio is upside down. Multiply by the tokens to get the total, and divide by the characters.": lambda nats, tokens, chars: (
-                bits_per_char(nats, chars, tokens)
+            Mistake(
+                "The ratio is upside down. Multiply by the tokens to get the total, and divide by "
+                "the characters.",
+                lambda nats, tokens, chars: bits_per_char(nats, chars, tokens),
             ),
-            "These are bits per token. Share the total among the characters.": lambda nats, tokens, chars: (
-                nats / math.log(2)
+            Mistake(
+                "These are bits per token. Share the total among the characters.",
+                lambda nats, tokens, chars: nats / math.log(2),
             ),
-        },
+        ],
     ),
 ]
 
@@ -117,7 +137,8 @@ PREDICTIONS = [
     Prediction(
         "two_models",
         "b",
-        "A spends 6 × 2 = 12 bits, and B spends 2 × 5 = 10. B has the higher loss per token, and is the better model.",
+        "A spends 6 × 2 = 12 bits, and B spends 2 × 5 = 10. B has the higher loss per token, and "
+        "is the better model.",
         ["a", "b"],
     ),
 ]

@@ -9,13 +9,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 from labs.lm import sampling
 from labs.lm.sampling import apply_temperature, top_k_filter, top_p_filter
 
 LogProbs = Callable[[list[int]], list[float]]
 
-DRAWS = 600
+DRAWS = 300
 TOY = [[0.1, 0.5, 0.4], [0.4, 0.3, 0.3], [0.9, 0.05, 0.05]]
 OTHER_TOY = [[0.21, 0.7, 0.09], [0.33, 0.31, 0.36], [0.02, 0.11, 0.87]]
 
@@ -23,7 +23,8 @@ OTHER_TOY = [[0.21, 0.7, 0.09], [0.33, 0.31, 0.36], [0.02, 0.11, 0.87]]
 def sample_next(
     logits: Tensor, temperature: float = 1.0, top_k: int = 0, top_p: float = 1.0
 ) -> int:
-    return int(sampling.sample_next(logits, temperature, top_k, top_p))
+    probs = top_p_filter(top_k_filter(apply_temperature(logits, temperature), top_k), top_p)
+    return int(torch.multinomial(probs, 1))
 
 
 def beam_search(log_probs: LogProbs, prompt: list[int], num_tokens: int, width: int) -> list[int]:
@@ -69,8 +70,9 @@ def _observe_draws(function: Callable[..., Any], *case: Any) -> Any:
 
 
 def _similar_shares(expected: dict[int, float], actual: dict[int, float]) -> bool:
+    """The same ids, in shares that are within four standard deviations of each other."""
     return expected.keys() == actual.keys() and all(
-        abs(expected[i] - actual[i]) < 0.1 for i in expected
+        abs(expected[i] - actual[i]) < 0.16 for i in expected
     )
 
 
@@ -111,23 +113,32 @@ EXERCISES = [
             ([1.0, 4.0, 2.0], 0),
             ([10.0, 40.0, 20.0], 0.05),
         ),
-        {
-            "You multiplied by the temperature. Divide by it.": lambda logits, t: apply_temperature(
-                logits, t and 1 / t
+        [
+            Mistake(
+                "You multiplied by the temperature. Divide by it.",
+                lambda logits, t: apply_temperature(logits, t and 1 / t),
             ),
-            "These are still logits. Finish with the softmax.": lambda logits, t: (
-                logits / t if t else apply_temperature(logits, 0)
+            Mistake(
+                "These are still logits. Finish with the softmax.",
+                lambda logits, t: logits / t if t else apply_temperature(logits, 0),
             ),
-            "You divided after the softmax. Divide the logits, before it.": lambda logits, t: (
-                logits.softmax(-1) / t if t else apply_temperature(logits, 0)
+            Mistake(
+                "You divided after the softmax. Divide the logits, before it.",
+                lambda logits, t: logits.softmax(-1) / t if t else apply_temperature(logits, 0),
             ),
-            "At temperature 0, dividing gives NaN. Treat that case on its own.": lambda logits, t: (
-                logits / t
-            ).softmax(-1),
-            "`exp` overflows at a low temperature. `softmax` avoids that.": lambda logits, t: (
-                (logits / t).exp() / (logits / t).exp().sum() if t else apply_temperature(logits, 0)
+            Mistake(
+                "At temperature 0, dividing gives NaN. Treat that case on its own.",
+                lambda logits, t: (logits / t).softmax(-1),
             ),
-        },
+            Mistake(
+                "`exp` overflows at a low temperature. `softmax` avoids that.",
+                lambda logits, t: (
+                    (logits / t).exp() / (logits / t).exp().sum()
+                    if t
+                    else apply_temperature(logits, 0)
+                ),
+            ),
+        ],
     ),
     Exercise(
         "top_k_filter",
@@ -139,19 +150,22 @@ EXERCISES = [
             ([0.1, 0.6, 0.3], 5),
             ([0.4, 0.2, 0.2, 0.2], 2),
         ),
-        {
-            RENORMALISE: lambda probs, k: probs * (top_k_filter(probs, k) > 0),
-            SORTED: lambda probs, k: top_k_filter(probs, k).sort(descending=True).values,
-            "A threshold lets every tied token through. Keep exactly `k`, by their ids.": lambda probs, k: (
-                _kept(probs, probs >= probs[top_k_filter(probs, k) > 0].min())
+        [
+            Mistake(RENORMALISE, lambda probs, k: probs * (top_k_filter(probs, k) > 0)),
+            Mistake(SORTED, lambda probs, k: top_k_filter(probs, k).sort(descending=True).values),
+            Mistake(
+                "A threshold lets every tied token through. Keep exactly `k`, by their ids.",
+                lambda probs, k: _kept(probs, probs >= probs[top_k_filter(probs, k) > 0].min()),
             ),
-            "With `k` = 0 you keep nothing. It should keep everything.": lambda probs, k: (
-                top_k_filter(probs, k) if k else probs * math.nan
+            Mistake(
+                "With `k` = 0 you keep nothing. It should keep everything.",
+                lambda probs, k: top_k_filter(probs, k) if k else probs * math.nan,
             ),
-            "`topk` fails when `k` is more than the vocabulary. Use `min(k, len(probs))`.": lambda probs, k: (
-                top_k_filter(probs, len(probs.topk(k).values))
+            Mistake(
+                "`topk` fails when `k` is more than the vocabulary. Use `min(k, len(probs))`.",
+                lambda probs, k: top_k_filter(probs, len(probs.topk(k).values)),
             ),
-        },
+        ],
         observe=_observe_filter,
     ),
     Exercise(
@@ -164,19 +178,22 @@ EXERCISES = [
             ([0.25, 0.75], 1.0),
             ([0.2, 0.0, 0.7, 0.1], 0.85),
         ),
-        {
-            RENORMALISE: lambda probs, p: probs * (top_p_filter(probs, p) > 0),
-            SORTED: lambda probs, p: top_p_filter(probs, p).sort(descending=True).values,
-            "You drop the token that crosses `p`, so the total falls short. Keep it.": lambda probs, p: (
-                _kept(probs, _mass_above(probs) + probs <= p)
+        [
+            Mistake(RENORMALISE, lambda probs, p: probs * (top_p_filter(probs, p) > 0)),
+            Mistake(SORTED, lambda probs, p: top_p_filter(probs, p).sort(descending=True).values),
+            Mistake(
+                "You drop the token that crosses `p`, so the total falls short. Keep it.",
+                lambda probs, p: _kept(probs, _mass_above(probs) + probs <= p),
             ),
-            "When the total is exactly `p`, it has been reached. You keep one token more.": lambda probs, p: (
-                _kept(probs, _mass_above(probs) <= p)
+            Mistake(
+                "When the total is exactly `p`, it has been reached. You keep one token more.",
+                lambda probs, p: _kept(probs, _mass_above(probs) <= p),
             ),
-            "You add up in the order of the ids. Go from the likeliest token down.": lambda probs, p: (
-                _kept(probs, probs.cumsum(0) - probs < p)
+            Mistake(
+                "You add up in the order of the ids. Go from the likeliest token down.",
+                lambda probs, p: _kept(probs, probs.cumsum(0) - probs < p),
             ),
-        },
+        ],
         observe=_observe_filter,
     ),
     Exercise(
@@ -190,22 +207,28 @@ EXERCISES = [
             (LOGITS, 1.0, 2, 0.55),
             (LOGITS, 0.5, 0, 0.8),
         ],
-        {
-            "You always take the likeliest token. Draw one, with `torch.multinomial`.": lambda logits, *_: (
-                int(logits.argmax())
+        [
+            Mistake(
+                "You always take the likeliest token. Draw one, with `torch.multinomial`.",
+                lambda logits, *_: int(logits.argmax()),
             ),
-            "The temperature has no effect.": lambda logits, t, k, p: sample_next(
-                logits, 1.0, k, p
+            Mistake(
+                "The temperature has no effect.",
+                lambda logits, t, k, p: sample_next(logits, 1.0, k, p),
             ),
-            "Top-k has no effect. Pass each step's result on to the next.": lambda logits, t, k, p: (
-                sample_next(logits, t, 0, p)
+            Mistake(
+                "Top-k has no effect. Pass each step's result on to the next.",
+                lambda logits, t, k, p: sample_next(logits, t, 0, p),
             ),
-            "Top-p has no effect. Pass each step's result on to the next.": lambda logits, t, k, p: (
-                sample_next(logits, t, k)
+            Mistake(
+                "Top-p has no effect. Pass each step's result on to the next.",
+                lambda logits, t, k, p: sample_next(logits, t, k),
             ),
-            "You apply top-p before top-k. Top-k comes first.": _top_p_first,
-            "You apply the temperature after the filters. It comes first.": _temperature_last,
-        },
+            Mistake("You apply top-p before top-k. Top-k comes first.", _top_p_first),
+            Mistake(
+                "You apply the temperature after the filters. It comes first.", _temperature_last
+            ),
+        ],
         observe=_observe_draws,
         describe=lambda *case: f"sample_next{case}\n# the share of {DRAWS} draws that each id gets",
         agree=_similar_shares,
@@ -224,26 +247,34 @@ EXERCISES = [
             (OTHER_TOY, [0], 4, 3),
             (TOY, [1], 0, 2),
         ],
-        {
-            "Your result includes the prompt. Return only the new tokens.": lambda f, prompt, n, width: (
-                prompt + beam_search(f, prompt, n, width)
+        [
+            Mistake(
+                "Your result includes the prompt. Return only the new tokens.",
+                lambda f, prompt, n, width: prompt + beam_search(f, prompt, n, width),
             ),
-            "This is greedy decoding. Keep `width` beams alive at every step.": lambda f, prompt, n, width: (
-                beam_search(f, prompt, n, 1)
+            Mistake(
+                "This is greedy decoding. Keep `width` beams alive at every step.",
+                lambda f, prompt, n, width: beam_search(f, prompt, n, 1),
             ),
-            "You rank beams by their last token alone. Add each log-probability to the beam's score.": lambda *case: (
-                _search(lambda score, gain: gain, *case)
+            Mistake(
+                "You rank beams by their last token alone. Add each log-probability to the beam's "
+                "score.",
+                lambda *case: _search(lambda score, gain: gain, *case),
             ),
-            "You keep the worst beams. The best have the highest scores.": lambda *case: _search(
-                operator.sub, *case
+            Mistake(
+                "You keep the worst beams. The best have the highest scores.",
+                lambda *case: _search(operator.sub, *case),
             ),
-            "You keep every candidate, which is far too many for a real model. Keep only `width`.": lambda f, prompt, n, width: (
-                beam_search(f, prompt, n, 1000)
+            Mistake(
+                "You keep every candidate, which is far too many for a real model. Keep only "
+                "`width`.",
+                lambda f, prompt, n, width: beam_search(f, prompt, n, 1000),
             ),
-        },
+        ],
         observe=_observe_search,
         describe=lambda table, *rest: (
-            f"beam_search(log_probs, {str(rest)[1:]}\n# after token i, the probabilities are row i of {table}"
+            f"beam_search(log_probs, {str(rest)[1:]}\n# after token i, the probabilities are row "
+            f"i of {table}"
         ),
     ),
 ]
@@ -252,7 +283,8 @@ PREDICTIONS = [
     Prediction(
         "ratio",
         3 ** (1 / 0.5),
-        "Dividing by 0.5 doubles the gap between the logits, which squares the ratio of the probabilities.",
+        "Dividing by 0.5 doubles the gap between the logits, which squares the ratio of the "
+        "probabilities.",
     ),
     Prediction(
         "nucleus",

@@ -11,7 +11,7 @@ from labs.device.connection import connect
 from labs.device.embedding import check_ids, embed, to_device
 from labs.device.tiles import FACE, TILE, padded_shape, tilize
 from labs.exercises.comparing import same
-from labs.exercises.exercise import Exercise, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction
 
 COMPILE_SECONDS = 120  # the first use of a shape compiles a kernel
 
@@ -94,43 +94,54 @@ EXERCISES = [
         "padded_shape",
         padded_shape,
         [([1, 1],), ([32, 64],), ([2, 256],), ([33, 31],), ([2, 40, 50],), ([3, 5, 7, 96],)],
-        {
-            "You padded only the last axis. Both of the last two are padded.": lambda shape: (
-                shape[:-1] + padded_shape(shape)[-1:]
+        [
+            Mistake(
+                "You padded only the last axis. Both of the last two are padded.",
+                lambda shape: shape[:-1] + padded_shape(shape)[-1:],
             ),
-            "You padded every axis. Only the last two are padded.": lambda shape: [
-                -(-n // TILE) * TILE for n in shape
-            ],
-            "A multiple of 32 needs no padding, and you add a whole tile to it.": lambda shape: (
-                shape[:-2] + [(n // TILE + 1) * TILE for n in shape[-2:]]
+            Mistake(
+                "You padded every axis. Only the last two are padded.",
+                lambda shape: [-(-n // TILE) * TILE for n in shape],
             ),
-            "You rounded down, which loses data. Round up.": lambda shape: (
-                shape[:-2] + [n // TILE * TILE for n in shape[-2:]]
+            Mistake(
+                "A multiple of 32 needs no padding, and you add a whole tile to it.",
+                lambda shape: shape[:-2] + [(n // TILE + 1) * TILE for n in shape[-2:]],
             ),
-            "The leading axes are missing. Keep them as they are.": lambda shape: padded_shape(
-                shape
-            )[-2:],
-        },
+            Mistake(
+                "You rounded down, which loses data. Round up.",
+                lambda shape: shape[:-2] + [n // TILE * TILE for n in shape[-2:]],
+            ),
+            Mistake(
+                "The leading axes are missing. Keep them as they are.",
+                lambda shape: padded_shape(shape)[-2:],
+            ),
+        ],
     ),
     Exercise(
         "tilize",
         tilize,
         [(32, 32), (32, 64), (64, 96)],
-        {
-            "This is plain row order. Go tile by tile, and face by face.": torch.flatten,
-            "Your tiles are right, but each must be stored as four faces of 16 × 16.": lambda matrix: (
-                _flat(_blocks(matrix, TILE))
+        [
+            Mistake("This is plain row order. Go tile by tile, and face by face.", torch.flatten),
+            Mistake(
+                "Your tiles are right, but each must be stored as four faces of 16 × 16.",
+                lambda matrix: _flat(_blocks(matrix, TILE)),
             ),
-            "Your faces run across the whole matrix. Finish the four of one tile before the next tile.": lambda matrix: (
-                _flat(_blocks(matrix, FACE))
+            Mistake(
+                "Your faces run across the whole matrix. Finish the four of one tile before the "
+                "next tile.",
+                lambda matrix: _flat(_blocks(matrix, FACE)),
             ),
-            "Your faces go down first. The order is top left, top right, bottom left, bottom right.": lambda matrix: (
-                tilize(matrix).view(-1, 2, 2, FACE**2).transpose(1, 2).flatten()
+            Mistake(
+                "Your faces go down first. The order is top left, top right, bottom left, bottom "
+                "right.",
+                lambda matrix: tilize(matrix).view(-1, 2, 2, FACE**2).transpose(1, 2).flatten(),
             ),
-            "Your tiles go down first. Go along the top row of tiles first.": lambda matrix: tilize(
-                torch.cat(matrix.split(TILE, dim=1))
+            Mistake(
+                "Your tiles go down first. Go along the top row of tiles first.",
+                lambda matrix: tilize(torch.cat(matrix.split(TILE, dim=1))),
             ),
-        },
+        ],
         observe=_observe_order,
         describe=lambda rows, columns: (
             f"flat = tilize(torch.arange({rows * columns}).view({rows}, {columns}))"
@@ -144,18 +155,24 @@ EXERCISES = [
             (torch.tensor([[7, 257]]),),
             (torch.tensor([[7, 301]], dtype=torch.int32),),
         ],
-        {
-            "The tensor is still on the host. Pass `device=device`.": _copying(device=None),
-            "The tensor is in rows. Pass `layout=ttnn.TILE_LAYOUT`.": _copying(
-                layout="ROW_MAJOR_LAYOUT"
+        [
+            Mistake(
+                "The tensor is still on the host. Pass `device=device`.", _copying(device=None)
             ),
-            "Without `dtype=`, float32 and int32 stay as they are, and `embedding` refuses both.": _copying(
-                dtype=None
+            Mistake(
+                "The tensor is in rows. Pass `layout=ttnn.TILE_LAYOUT`.",
+                _copying(layout="ROW_MAJOR_LAYOUT"),
             ),
-            "Ids in bfloat16 are rounded above 256. Give them `ttnn.uint32`.": _copying(
-                dtype="bfloat16"
+            Mistake(
+                "Without `dtype=`, float32 and int32 stay as they are, and `embedding` refuses "
+                "both.",
+                _copying(dtype=None),
             ),
-        },
+            Mistake(
+                "Ids in bfloat16 are rounded above 256. Give them `ttnn.uint32`.",
+                _copying(dtype="bfloat16"),
+            ),
+        ],
         observe=_observe_copy,
         describe=lambda tensor: f"to_device({tensor}, device)",
         seconds=COMPILE_SECONDS,
@@ -164,18 +181,25 @@ EXERCISES = [
         "embed_on_device",
         embed,
         [([[3, 0, 39]],), ([[1, 2, 3], [7, 7, 7]],), ([[3, 0, 40]],), ([[3, -1, 5]],)],
-        {
-            "The numbers are right, but PyTorch did some of the work. Use `ttnn.embedding` and `ttnn.add`.": _on_the_host,
-            "The positions are missing. Add them with `ttnn.add`.": lambda ids, table, positions, device: (
-                embed(ids, table, 0 * positions, device)
+        [
+            Mistake(
+                "The numbers are right, but PyTorch did some of the work. Use `ttnn.embedding` "
+                "and `ttnn.add`.",
+                _on_the_host,
             ),
-            "The result is still on the device. Bring it back with `ttnn.to_torch`.": lambda *case: (
-                to_device(embed(*case), case[-1])
+            Mistake(
+                "The positions are missing. Add them with `ttnn.add`.",
+                lambda ids, table, positions, device: embed(ids, table, 0 * positions, device),
             ),
-        },
+            Mistake(
+                "The result is still on the device. Bring it back with `ttnn.to_torch`.",
+                lambda *case: to_device(embed(*case), case[-1]),
+            ),
+        ],
         observe=_observe_embedding,
         describe=lambda ids: (
-            f"embed_on_device(torch.tensor({ids}), table, positions, device)\n# table has 40 rows, and row i is all i; positions has 4 rows, and row i is all 50 * i"
+            f"embed_on_device(torch.tensor({ids}), table, positions, device)\n# table has 40 "
+            "rows, and row i is all i; positions has 4 rows, and row i is all 50 * i"
         ),
         seconds=COMPILE_SECONDS,
     ),
@@ -185,11 +209,13 @@ PREDICTIONS = [
     Prediction(
         "stored",
         len(tilize(torch.zeros(2, 256))),
-        "256 is a multiple of 32 already, but 2 is not. The shape becomes `[32, 256]`, sixteen times as large.",
+        "256 is a multiple of 32 already, but 2 is not. The shape becomes `[32, 256]`, sixteen "
+        "times as large.",
     ),
     Prediction(
         "position",
         int(tilize(torch.arange(TILE * TILE).view(TILE, TILE)).tolist().index(FACE)),
-        "Column 16 begins the second face, and all 16 × 16 numbers of the first face come before it.",
+        "Column 16 begins the second face, and all 16 × 16 numbers of the first face come before "
+        "it.",
     ),
 ]

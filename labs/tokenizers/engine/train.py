@@ -34,11 +34,9 @@ PAIR = np.dtype([("count", "i8"), ("first", "i4"), ("last", "i4")])
 
 
 @inlined
-def _add_place(cells: Array, pairs: Array, fresh: dict[int, int], known: int, at: int) -> None:
-    """Count the pair that starts at cell `at`. `fresh` numbers this step's pairs from `known`."""
+def _add_place(cells: Array, pairs: Array, at: int, number: int) -> None:
+    """Count the pair that starts at cell `at`, which is the pair with this `number`."""
     cell = cells[at]
-    key = np.int64(cell.token) << 32 | cells[cell.after].token
-    number = fresh.setdefault(key, known + len(fresh))
     pair = pairs[number]
     if pair.count:
         cell.earlier = pair.last
@@ -69,7 +67,7 @@ def _remove_place(cells: Array, pairs: Array, at: int) -> None:
 @compiled
 def _link(cells: Array, pairs: Array, symbols: Array, ends: Array, weights: Array) -> int:
     """Lay out the text, count its pairs, and return how many kinds there are."""
-    fresh = Dict.empty(types.int64, types.int64)
+    numbers = Dict.empty(types.int64, types.int64)
     start = 0
     for piece, end in enumerate(ends):
         for at in range(start, end):
@@ -78,35 +76,44 @@ def _link(cells: Array, pairs: Array, symbols: Array, ends: Array, weights: Arra
             cell.before = at - 1 if at > start else NONE
             cell.after = at + 1 if at + 1 < end else NONE
             if at > start:
-                _add_place(cells, pairs, fresh, 0, at - 1)
+                key = np.int64(symbols[at - 1]) << 32 | symbols[at]
+                _add_place(cells, pairs, at - 1, numbers.setdefault(key, len(numbers)))
         start = end
-    return len(fresh)
+    return len(numbers)
 
 
 @compiled
-def _merge(cells: Array, pairs: Array, number: int, token: int, known: int) -> int:
-    """Turn every place of a pair into `token`, and return how many new pairs that makes."""
-    fresh = Dict.empty(types.int64, types.int64)
+def _merge(cells: Array, pairs: Array, number: int, token: int, known: int, beside: Array) -> int:
+    """Turn every place of a pair into `token`, and return how many pairs are known after that.
+
+    A new pair is `token` and a neighbour. `beside[side, neighbour]` holds its number, unless that
+    is below `known` as it was at the start: then it is left over from an earlier merge.
+    """
+    first_new = known
     while pairs[number].count:
         at = pairs[number].first
         before, gone = cells[at].before, cells[at].after
         after = cells[gone].after
         _remove_place(cells, pairs, at)
         cells[at].token, cells[at].after = token, after
-        if before != NONE:
-            _remove_place(cells, pairs, before)
-            _add_place(cells, pairs, fresh, known, before)
         if after != NONE:
-            _remove_place(cells, pairs, gone)
             cells[after].before = at
-            _add_place(cells, pairs, fresh, known, at)
-    return len(fresh)
+        for side, (neighbour, old, new) in enumerate(((before, before, before), (after, gone, at))):
+            if neighbour != NONE:
+                other = cells[neighbour].token
+                if beside[side, other] < first_new:
+                    beside[side, other] = known
+                    known += 1
+                _remove_place(cells, pairs, old)
+                _add_place(cells, pairs, new, beside[side, other])
+    return known
 
 
 @compiled
 def _learn(cells: Array, pairs: Array, known: int, first_id: int, merges: Array) -> int:
     heap = [(-pairs[n].count, pairs[n].first, n) for n in range(known)]
     heapq.heapify(heap)
+    beside = np.full((2, first_id + len(merges)), NONE)
     done = 0
     while heap and done < len(merges):
         hoped, _, number = heapq.heappop(heap)
@@ -114,11 +121,10 @@ def _learn(cells: Array, pairs: Array, known: int, first_id: int, merges: Array)
         if pair.count == -hoped:
             merges[done, 0] = cells[pair.first].token
             merges[done, 1] = cells[cells[pair.first].after].token
-            made = _merge(cells, pairs, number, first_id + done, known)
-            for n in range(known, known + made):
+            first_new, known = known, _merge(cells, pairs, number, first_id + done, known, beside)
+            for n in range(first_new, known):
                 if pairs[n].count:
                     heapq.heappush(heap, (-pairs[n].count, pairs[n].first, n))
-            known += made
             done += 1
         elif pair.count:
             heapq.heappush(heap, (-pair.count, pair.first, number))
