@@ -50,7 +50,7 @@ def tiles(shape: Sequence[int], padded: Sequence[int]) -> Html:
         "svg",
         parts,
         viewBox=f"-1 -1 {width + 2} {height + 2}",
-        style=f"max-width:{1.7 * width:.0f}px",
+        style=f"max-width:{2.4 * width:.0f}px",
         role="img",
         aria_label=f"{rows} by {columns} numbers in {len(corners)} tiles",
     )

@@ -16,7 +16,7 @@ MAX_TREE_DEPTH = 40
 def pair(left_and_right: Pair, look: str = "plain") -> Html:
     """Two tokens with a plus between them."""
     left, right = left_and_right
-    return tag("span", chip(left, look), "+", chip(right, look), style="white-space:nowrap")
+    return tag("span", chip(left, look), "+", chip(right, look), cls="pair")
 
 
 def pair_counts(counts: Mapping[Pair, int], top: int = 8, winner: Pair | None = None) -> Html:
@@ -46,7 +46,7 @@ def merges(pairs: Iterable[Pair], mark_last: bool = False) -> Html:
         )
         for number, p in enumerate(pairs, start=1)
     ]
-    return tag("div", [join(item, SPACE) for item in items] or soft("None yet."), cls="tokens")
+    return tag("div", [join(item, SPACE) for item in items] or soft("(none)"), cls="tokens")
 
 
 def looks(tokens: Sequence[Token], last: Pair | None, coming: Pair | None) -> list[str]:

@@ -71,7 +71,7 @@ def vectors(rows: Mapping[str, "Tensor"], shown: int = 6) -> Html:
 
 
 def surprise(tokens: Sequence[Token], bits: Sequence[float]) -> Html:
-    """Each token over its cost in bits, and the darker for it."""
+    """Each token over its cost in bits, and coloured by it."""
     boxes = (
         tag(
             "code",
@@ -92,7 +92,7 @@ def probabilities(
     columns = {name: probs.tolist() for name, probs in stages.items()}
     first = next(iter(columns.values()))
     order = sorted(range(len(first)), key=lambda i: -first[i])
-    width = f"min({20 / len(columns):.0f}em,{24 / len(columns):.0f}vw)"
+    width = f"min({min(10, 24 // len(columns))}em,{50 // len(columns)}vw - 55px)"
 
     def cell(p: float) -> Html:
         return bar(p, f"{p:.1%}", width) if p else soft("cut")

@@ -29,7 +29,7 @@ class EncodingStepper(Panel):
         self.next = button("Next merge ▶", lambda: self.move(1), primary=True)
         self.text.observe(self.encode, "value")
         self.encode()
-        super().__init__(self.text, [self.step, self.back, self.next], self.token)
+        super().__init__(self.text, [self.step, self.token], [self.back, self.next])
 
     def move(self, steps: int) -> None:
         self.step.value += steps

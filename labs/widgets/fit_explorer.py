@@ -21,7 +21,7 @@ class FitExplorer(Panel):
         fit_power_law: Callable[[list[int], list[float]], Sequence[float]] = fit_power_law,
     ) -> None:
         in_bits = "bits_per_char" in runs
-        self.unit = "Bits per character" if in_bits else "Held-out loss (nats per token)"
+        self.unit = "Bits per character" if in_bits else "Loss (nats per token)"
         losses = runs["bits_per_char" if in_bits else "val_loss"].tolist()
         self.points = sorted(zip(runs["parameters"].tolist(), losses, strict=True))
         self.fit = fit_power_law

@@ -62,10 +62,10 @@ class TileExplorer(Panel):
         padded = list(self.padded_shape(shape))
         stored = math.prod(padded)
         totals: dict[str, int | str] = {
-            "tiles": stored // TILE**2,
+            "tile" if stored == TILE**2 else "tiles": stored // TILE**2,
             "is padding": f"{1 - math.prod(shape) / stored:.0%}",
         }
-        copies = tag("p", soft(f"One of {shape[0]} such matrices:")) if len(shape) > 2 else None
+        copies = tag("p", soft("Each sequence is one such matrix:")) if len(shape) > 2 else None
         return section(
             f"{name}: {shape} → {padded}", stats(totals), copies, data_views.tiles(shape, padded)
         )

@@ -102,4 +102,4 @@ class SurpriseMeter(Panel):
             )
             tokens = [tokenizer.vocab[i] for i in ids]
             rows.append(section([f"{name}: {total}", soft(detail)], surprise(tokens, bits)))
-        return join(rows, tag("p", soft("Under each token is its cost in bits. Darker is dearer.")))
+        return join(rows, tag("p", soft("Under each token is its cost in bits. More colour is more surprise.")))
