@@ -145,7 +145,7 @@ def test_the_tour_under_voila(browser, tmp_path):
         stepper = page.locator(".t2t-panel", has_text="Train on")
         expect(stepper).to_be_visible(timeout=PATIENCE * 1000)
         press(stepper, "Next merge")
-        expect(stepper).to_contain_text("23 tokens in the text")
+        expect(stepper).to_contain_text("1 merge ")
         expect(stepper.locator(".t2t")).to_have_css("font-size", "24px")
         assert "import" not in page.inner_text("body")
         page.close()

@@ -131,7 +131,7 @@ def test_mistakes_as_a_student_would_write_them(key, source, advice):
     [
         (
             "03-count_pairs",
-            "def count_pairs(t):\n print(t)\n return {p: list(zip(t, t[1:])).count(p) for p in sorted(set(zip(t, t[1:])))}",
+            "def count_pairs(t):\n print(t)\n return {p: list(zip(t, t[1:])).count(p) for p in zip(t, t[1:])}",
         ),
         (
             "03-merge",

@@ -1,6 +1,7 @@
 """Deciding whether a function passes, and working out what to tell its author if not."""
 
 import inspect
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -87,7 +88,7 @@ def _advice(
             return f"A likely cause: {next(iter(suspects))}"
     for advice, shows in exercise.symptoms:
         with suppress(Exception):  # a result of the wrong type has no such symptom
-            if shows(expected.value, actual.value):
+            if shows(expected.value, actual.error or actual.value):
                 return advice
     return _general_advice(expected, actual)
 
@@ -107,14 +108,15 @@ def _general_advice(expected: Outcome, actual: Outcome) -> str:
     if expected.error:
         return f"It should refuse this input by raising {type(expected.error).__name__}."
     if actual.error:
-        return "It raised an error. Make the same call in a new cell to see the whole traceback."
+        return "It raised an error. Call it in a new cell to see the whole traceback."
     if actual.value is None:
         return "It returned None. End it with `return`: printing a value does not return it."
     if isinstance(actual.value, Iterator):
         return "It returned an iterator. Collect its items with `list(...)`."
     kinds = [type(outcome.value) for outcome in (expected, actual)]
     if not any(
-        all(issubclass(k, family) for k in kinds) for family in (list | tuple, dict, kinds[0])
+        all(issubclass(k, family) for k in kinds)
+        for family in (list | tuple, dict, int | float, kinds[0])
     ):
         return (
             f"The result should be of type {kinds[0].__name__}, and yours is {kinds[1].__name__}."
@@ -137,5 +139,7 @@ def _details(exercise: Exercise, case: Case, expected: Outcome, actual: Outcome)
         details["Yours"] = f"{type(error).__name__}: {str(error).split('backtrace:')[0][:400]}"
     else:
         details["Yours"] = shown(actual.value)
+    if unicodedata.normalize("NFC", details["Yours"]) == details["Expected"]:  # look-alikes
+        details["Expected"], details["Yours"] = ascii(expected.value), ascii(actual.value)
     extras = {"At the line": actual.line, "It printed": actual.printed}
     return details | {name: text for name, text in extras.items() if text}

@@ -23,7 +23,10 @@ class Mistake(NamedTuple):
 
 
 class Symptom(NamedTuple):
-    """For a mistake that has no single wrong answer: a test of (expected, actual) results."""
+    """For a mistake that has no single wrong answer: a test of the two results.
+
+    If the student's function raised an error, that error is its result.
+    """
 
     advice: str
     shows: Callable[[Any, Any], bool]

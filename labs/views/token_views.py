@@ -67,10 +67,10 @@ def encoded(tokenizer: Tokenizer, text: str, ids: bool = True) -> Html:
     return tokens([tokenizer.vocab[i] for i in numbers], numbers if ids else None)
 
 
-def token_rows(rows: Mapping[str, Sequence[Token]]) -> Html:
+def token_rows(rows: Mapping[str, Sequence[Token]], noun: str = "token") -> Html:
     """Several ways to cut text, each under its name and its number of tokens."""
     return join(
-        section([name, soft(f" · {count(len(row), 'token')}")], tokens(row))
+        section([name, soft(f" · {count(len(row), noun)}")], tokens(row))
         for name, row in rows.items()
     )
 

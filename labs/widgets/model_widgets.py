@@ -102,4 +102,7 @@ class SurpriseMeter(Panel):
             )
             tokens = [tokenizer.vocab[i] for i in ids]
             rows.append(section([f"{name}: {total}", soft(detail)], surprise(tokens, bits)))
-        return join(rows, tag("p", soft("Under each token is its cost in bits. More colour is more surprise.")))
+        return join(
+            rows,
+            tag("p", soft("Under each token is its cost in bits. More colour is more surprise.")),
+        )

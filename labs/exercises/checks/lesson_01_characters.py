@@ -114,8 +114,8 @@ PREDICTIONS = [
     Prediction(
         "unseen",
         "error",
-        "`p` is not a key of `stoi`, so looking it up raises KeyError.",
-        ["skips p", "new id", "error"],
+        "To a tokenizer, `H` has nothing to do with `h`. It has no id, so you get a KeyError.",
+        ["the same ids", "a new id", "error"],
     ),
     Prediction(
         "naive_bytes",

@@ -130,7 +130,12 @@ EXERCISES = [
     Exercise(
         "unknown_rate",
         unknown_rate,
-        [(["a"], {"a"}), (["a", "b", "c"], {"a"}), (["a", "b", "b", "b"], {"a", "c"}), ([], {"a"})],
+        [
+            (["a"], {"a"}),
+            (["a", "b", "c"], {"a"}),
+            (["a", "a", "b", "b", "b"], {"a", "c"}),
+            ([], {"a"}),
+        ],
         [
             Mistake(
                 "You counted each different word once. Count every occurrence.",
@@ -147,6 +152,10 @@ EXERCISES = [
             Mistake(
                 "With no tokens, you divide by zero. Return 0 first.",
                 lambda tokens, known: sum(t not in known for t in tokens) / len(tokens),
+            ),
+            Mistake(
+                "An unknown word counts each time it occurs, so do not make a set of the tokens.",
+                lambda tokens, known: len(set(tokens) - known) / max(1, len(tokens)),
             ),
         ],
     ),

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from labs.exercises.exercise import Exercise, Mistake, Prediction
+from labs.exercises.comparing import same
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.tokenizers import BPETokenizer
 from labs.tokenizers.textbook import count_pairs, count_weighted_pairs, merge, train
 
@@ -64,6 +65,24 @@ def _never_stops(words: Words, num_merges: int) -> list[Pair]:
 CATS = _words(cat=4, cats=2, hat=3, hats=1)
 TIE_RULE = "A tie goes to the pair that occurs first in the text"
 
+
+def _in_order(expected: Mapping[Pair, int], actual: Mapping[Pair, int]) -> bool:
+    return same(expected, actual) and list(expected) == list(actual)
+
+
+def _forgets_weights(words: Words, num_merges: int) -> list[Pair]:
+    if not (first := train(words, min(1, num_merges))):
+        return []
+    return first + train({tuple(merge(word, first[0])): 1 for word in words}, num_merges - 1)
+
+
+OUT_OF_ORDER = Symptom(
+    "The counts are right, but not in the order in which the pairs occur. Do not sort them, or "
+    "make a set: `train` will need that order to break ties.",
+    same,
+)
+
+
 EXERCISES = [
     Exercise(
         "count_pairs",
@@ -100,6 +119,8 @@ EXERCISES = [
                 lambda tokens: Counter(((t, tokens[i + 1]) for i, t in enumerate(tokens))),
             ),
         ],
+        agree=_in_order,
+        symptoms=[OUT_OF_ORDER],
     ),
     Exercise(
         "count_weighted_pairs",
@@ -124,6 +145,8 @@ EXERCISES = [
                 lambda words: count_pairs([t for word, n in words.items() for t in word * n]),
             ),
         ],
+        agree=_in_order,
+        symptoms=[OUT_OF_ORDER],
     ),
     Exercise(
         "merge",
@@ -154,6 +177,11 @@ EXERCISES = [
                 "You compared joined text. Compare both tokens: `ca`+`t` is not `c`+`at`.",
                 lambda tokens, pair: merge(merge(tokens, pair), ("ca", "t")),
             ),
+            Mistake(
+                "Nothing was merged. A list never equals a tuple, so compare `tuple(tokens[i : i "
+                "+ 2])` with `pair`.",
+                lambda tokens, pair: list(tokens),
+            ),
         ],
     ),
     Exercise(
@@ -169,6 +197,7 @@ EXERCISES = [
             (_words(ox=1), 0),
             (CATS, 3),
             (_words(abracadabra=1, aaaa=1), 5),
+            (_words(ab=5, cd=1, ef=3), 2),
         ],
         [
             Mistake(
@@ -200,6 +229,11 @@ EXERCISES = [
             Mistake(
                 "You returned the new tokens. Return the pairs that made them.",
                 lambda words, n: [a + b for a, b in train(words, n)],
+            ),
+            Mistake(
+                "The weights are lost after a merge. Keep each word's weight when you rebuild "
+                "`words`.",
+                _forgets_weights,
             ),
         ],
         shortcuts=[BPETokenizer.train],

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from labs.exercises.exercise import Exercise, Mistake, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.tokenizers import BPETokenizer, Tokenizer
 from labs.tokenizers.textbook import apply_merges, merge
 
@@ -169,14 +169,23 @@ EXERCISES = [
                 lambda text, merges, vocab: list(text.encode()),
             ),
             Mistake(
-                "You start with one token for each character. Start with one for each byte.",
-                lambda text, merges, vocab: _ids(
-                    apply_merges([c.encode() for c in text], merges), vocab
-                ),
-            ),
-            Mistake(
                 "You returned the tokens. Turn each into its position in `vocab`.",
                 lambda text, merges, vocab: [vocab[i] for i in byte_encode(text, merges, vocab)],
+            ),
+        ],
+        symptoms=[
+            Symptom(
+                "`bytes(104)` is 104 zeros. One byte is `bytes([104])`.",
+                lambda _, error: "\\x00\\x00" in str(error),
+            ),
+            Symptom(
+                "Your tokens are numbers. Make each into bytes with `bytes([n])`.",
+                lambda _, error: str(error).startswith("104"),
+            ),
+            Symptom(
+                "One of your tokens is not in `vocab`. Start from single bytes, not from "
+                "characters.",
+                lambda _, error: isinstance(error, KeyError | ValueError),
             ),
         ],
         describe=lambda text, merges, vocab: f"byte_encode({text!r}, {merges}, {SHOWN_VOCAB})",
@@ -216,9 +225,9 @@ EXERCISES = [
 
 PREDICTIONS = [
     Prediction(
-        "that",
-        len(bpe_encode(*_case("that", *CATS))),
-        "`a`+`t` gives `t h at`, `c`+`at` finds nothing, and `h`+`at` gives `t hat`.",
+        "attach",
+        len(bpe_encode(*_case("attach", *CATS))),
+        "`a`+`t` gives `at t a c h`. No `c` or `h` stands before `at`, so that is all.",
     ),
     Prediction(
         "masks",

@@ -106,6 +106,10 @@ EXERCISES = [
                 "These are bits per token. Multiply by the tokens, and divide by the characters.",
                 lambda size, tokens, chars: math.ceil(math.log2(size)),
             ),
+            Mistake(
+                "Round up the bits for one id, and not the final result.",
+                lambda size, tokens, chars: math.ceil(math.log2(size) * tokens / chars),
+            ),
         ],
     ),
 ]

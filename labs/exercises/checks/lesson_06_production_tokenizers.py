@@ -69,6 +69,10 @@ EXERCISES = [
                 "`casefold` goes further than we want, and rewrites `ß`. Use `lower`.",
                 lambda text: normalize(text).casefold(),
             ),
+            Mistake(
+                'This is NFKD, which takes accents off their letters. Use `"NFKC"`.',
+                lambda text: unicodedata.normalize("NFKD", text).lower(),
+            ),
         ],
         shortcuts=[normalize_text],
     ),

@@ -27,9 +27,10 @@ def _observe_batches(
     function: Callable[..., Any], count: int, block_size: int, batch_size: int
 ) -> Any:
     """What many batches have in common, whichever random numbers made them."""
+    tokens = _ids(count).view(_Watched)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        batches = [function(_ids(count), block_size, batch_size) for _ in range(300 // batch_size)]
+        batches = [function(tokens, block_size, batch_size) for _ in range(300 // batch_size)]
     if batches[0] is None:
         return None
     x, y = (np.concatenate([np.asarray(batch[i]) for batch in batches]).astype(int) for i in (0, 1))
@@ -41,6 +42,7 @@ def _observe_batches(
         "rows are windows": bool((np.diff(x) == 1).all()),
         "y is one token later": bool((y == x + 1).all()),
         "rows differ": any(len({int(row[0]) for row in batch[0]}) > 1 for batch in batches),
+        "converts the whole array": tokens.converted,
         "starts seen": sorted({int(first) - FIRST_ID for first in x[:, 0]}),
     }
 
@@ -80,6 +82,16 @@ def _ignoring_stride(path: Path, block_size: int, stride: int) -> TokenWindows:
     windows = TokenWindows(path, block_size, stride)
     windows.stride = 1
     return windows
+
+
+class _Watched(np.ndarray):
+    """An array that notes being converted whole."""
+
+    converted = False
+
+    def astype(self, *args: Any, **kwargs: Any) -> Any:
+        self.converted = True
+        return np.asarray(self).astype(*args, **kwargs)
 
 
 EXERCISES = [
@@ -144,11 +156,28 @@ EXERCISES = [
                 "All the rows of a batch are one window. Draw a start for each row.",
                 _changed_batch(lambda x, y: (x[[0] * len(x)], y[[0] * len(y)])),
             ),
+            Mistake(
+                "You convert the whole array, which may be gigabytes. Slice first, and then "
+                "convert.",
+                lambda tokens, *rest: get_batch(tokens.astype(np.int64), *rest),
+            ),
         ],
         symptoms=[
             Symptom(
                 "The last window is never drawn. `randint` leaves out its upper limit already.",
                 lambda expected, actual: actual["starts seen"] == expected["starts seen"][:-1],
+            ),
+            Symptom(
+                "Some rows are too short. Your last start leaves no room for its last target.",
+                lambda _, error: any(
+                    words in str(error)
+                    for words in (
+                        "equal size",
+                        "inhomogeneous",
+                        "out of bounds",
+                        "sequence of length",
+                    )
+                ),
             ),
         ],
         observe=_observe_batches,

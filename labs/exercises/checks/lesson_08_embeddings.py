@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from labs.exercises.exercise import Exercise, Mistake, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.lm.embeddings import add_positions, embed, nearest_tokens
 
 
@@ -78,10 +78,16 @@ EXERCISES = [
                 "`num_classes=len(table)`.",
                 lambda ids, table: F.one_hot(ids).float() @ table,
             ),
-            Mistake(
-                "The product fails. One-hot vectors are whole numbers, so use `.float()`; and "
-                "`@`, not `*`.",
-                lambda ids, table: F.one_hot(ids, len(table)) @ table,
+        ],
+        symptoms=[
+            Symptom(
+                "One-hot vectors are whole numbers. Convert them with `.float()`.",
+                lambda _, error: "dtype" in str(error) or "scalar type" in str(error),
+            ),
+            Symptom(
+                "The shapes do not fit. Pass `num_classes=len(table)`, and multiply with `@`, not "
+                "`*`.",
+                lambda _, error: isinstance(error, RuntimeError),
             ),
         ],
         observe=_observe_product,
@@ -129,6 +135,20 @@ EXERCISES = [
             Mistake(
                 "These are the least similar. Sort in descending order.",
                 lambda i, table, k: nearest_tokens(i, table, len(table))[::-1][:k],
+            ),
+            Mistake(
+                "The dot product favours long vectors, so the token itself need not even come "
+                "first. Divide by both lengths.",
+                lambda i, table, k: (table @ table[i]).argsort(descending=True).tolist()[1 : k + 1],
+            ),
+            Mistake(
+                "Giving the token itself a similarity of 0 is not enough: similarities can be "
+                "negative.",
+                lambda i, table, k: _ranked(
+                    torch.cosine_similarity(table, table[i]).index_fill(0, torch.tensor(i), 0),
+                    -1,
+                    k,
+                ),
             ),
         ],
     ),

@@ -42,6 +42,7 @@ EXERCISES = [
                 ([[0.0, 0.0]], [0]),
                 ([[2.0, 0.0, 1.0], [0.0, 3.0, 1.0]], [0, 2]),
                 ([[1000.0, 995.0]], [1]),
+                ([[1000.0, 0.0]], [1]),
             ]
         ],
         [
@@ -67,6 +68,10 @@ EXERCISES = [
                 lambda logits, targets: _mean_loss(
                     (logits.exp() / logits.exp().sum(-1, keepdim=True)).log(), targets
                 ),
+            ),
+            Mistake(
+                "A tiny probability was rounded to 0 before its logarithm. Use `log_softmax`.",
+                lambda logits, targets: _mean_loss(logits.softmax(-1).log(), targets),
             ),
         ],
     ),

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from labs.exercises.exercise import Exercise, Mistake, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.lm import sampling
 from labs.lm.sampling import apply_temperature, top_k_filter, top_p_filter
 
@@ -49,8 +49,15 @@ def _search(
     return beams[0][1]
 
 
-def _observe_search(function: Callable[..., Any], table: list[list[float]], *rest: Any) -> Any:
-    return function(lambda ids: [math.log(p) for p in table[ids[-1]]], *rest)
+def _observe_search(
+    function: Callable[..., Any], table: list[list[float]], prompt: list[int], *rest: Any
+) -> Any:
+    def log_probs(ids: list[int]) -> list[float]:
+        if list(ids[: len(prompt)]) != prompt:
+            raise LookupError("log_probs needs the prompt as well as the new tokens")
+        return [math.log(p) for p in table[ids[-1]]]
+
+    return function(log_probs, list(prompt), *rest)
 
 
 def _observe_filter(function: Callable[..., Any], probs: Tensor, limit: float) -> Any:
@@ -112,6 +119,7 @@ EXERCISES = [
             ([1.0, 4.0, 2.0], 2.0),
             ([1.0, 4.0, 2.0], 0),
             ([10.0, 40.0, 20.0], 0.05),
+            ([3.0, 1.0, 3.0], 0),
         ),
         [
             Mistake(
@@ -138,6 +146,12 @@ EXERCISES = [
                     else apply_temperature(logits, 0)
                 ),
             ),
+        ],
+        symptoms=[
+            Symptom(
+                "When logits tie at temperature 0, give it all to the first, as `argmax` does.",
+                lambda expected, actual: expected.max() == 1 and actual[0] == actual[2] > 0,
+            )
         ],
     ),
     Exercise(
@@ -269,6 +283,12 @@ EXERCISES = [
                 "You keep every candidate, which is far too many for a real model. Keep only "
                 "`width`.",
                 lambda f, prompt, n, width: beam_search(f, prompt, n, 1000),
+            ),
+            Mistake(
+                "The model must see the prompt at every step: `log_probs(prompt + ids)`.",
+                lambda f, prompt, n, width: beam_search(
+                    lambda ids: f(ids[len(prompt) :] or ids), prompt, n, width
+                ),
             ),
         ],
         observe=_observe_search,
