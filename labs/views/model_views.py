@@ -1,6 +1,7 @@
 """Views of a language model: its shape, its vectors, its surprise and its choices."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from labs.views.blocks import bar, note, passage, soft, table
@@ -72,17 +73,13 @@ def vectors(rows: Mapping[str, "Tensor"], shown: int = 6) -> Html:
 
 def surprise(tokens: Sequence[Token], bits: Sequence[float]) -> Html:
     """Each token over its cost in bits, and coloured by it."""
-    boxes = (
-        tag(
-            "code",
-            visible(token),
-            tag("sub", f"{cost:.1f}"),
-            cls="tok",
-            style=f"background:rgba(213,94,0,{0.65 * min(1, cost / FULL_SHADE_BITS):.2f})",
-        )
-        for token, cost in zip(tokens, bits, strict=True)
-    )
-    return flow(tokens, boxes)
+    return flow(tokens, map(_costed, tokens, [round(cost, 1) for cost in bits]))
+
+
+@lru_cache(maxsize=8192)
+def _costed(token: Token, cost: float) -> Html:
+    shade = f"background:rgba(213,94,0,{0.65 * min(1, cost / FULL_SHADE_BITS):.2f})"
+    return tag("code", visible(token), tag("sub", f"{abs(cost):.1f}"), cls="tok", style=shade)
 
 
 def probabilities(
