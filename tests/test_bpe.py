@@ -60,13 +60,13 @@ def test_words(verdict):
 
 def test_unknown_words_and_end_of_text():
     tokenizer = WordTokenizer.train("a cat, a hat")
-    ids = tokenizer.encode("a dog, a<|endoftext|>cat", allow_special=True)
+    ids = tokenizer.encode("a dog, a<|endoftext|>cat")
     assert (
         tokenizer.decode(ids)
         == "".join(tokenizer.decode_stream(ids))
         == "a <|unk|>, a <|endoftext|> cat"
     )
-    assert tokenizer.decode(tokenizer.encode("a <|endoftext|>")) == "a <|unk|>"
+    assert tokenizer.decode(tokenizer.encode("a <|endoftext|>", allow_special=False)) == "a <|unk|>"
 
 
 def test_cats_and_hats():

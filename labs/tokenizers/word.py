@@ -49,8 +49,8 @@ class WordTokenizer(Tokenizer):
         limit = None if max_words is None else whole_number("max_words", max_words, 1)
         return cls(sorted(word for word, _ in counts.most_common(limit)))
 
-    def encode(self, text: str, allow_special: bool = False) -> list[int]:
-        """A word outside the vocabulary becomes `<|unk|>`. So does end-of-text, unless allowed."""
+    def encode(self, text: str, allow_special: bool = True) -> list[int]:
+        """A word outside the vocabulary becomes `<|unk|>`. So does end-of-text, if not allowed."""
         utf8(text)
         unknown, end = self.stoi[UNKNOWN], self.stoi[END_OF_TEXT]
         if allow_special:
