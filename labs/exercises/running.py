@@ -54,7 +54,7 @@ class _Tracer:
     """Watches the clock on every step of the student's code, and notes forbidden calls."""
 
     def __init__(self, seconds: float, forbidden: Collection[CodeType], home: object) -> None:
-        self.seconds, self.forbidden, self.home = seconds, forbidden, home
+        self.forbidden, self.home = forbidden, home
         self.deadline = time.monotonic() + seconds
         self.active, self.borrowed = True, False
         self.importing = 0.0
