@@ -9,11 +9,11 @@ from typing import IO, TYPE_CHECKING
 
 from labs.cli.commands import Args, Commands, command
 from labs.files import replacing
+from labs.ids import END_OF_TEXT
 
 if TYPE_CHECKING:
     from labs.tokenizers import BPETokenizer
 
-END_OF_TEXT = "<|endoftext|>"
 DECODE_TOKENS = 1 << 18
 
 

@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from labs._checks import whole_number
 from labs.files import PathLike, existing_file, read_json, replacing
+from labs.ids import id_type
 
 FORMAT_VERSION = 1
 DTYPES: dict[str, np.dtype[Any]] = {"uint16": np.dtype("<u2"), "uint32": np.dtype("<u4")}
 
 
 def dtype_for(vocab_size: int) -> np.dtype[Any]:
-    """The narrower of uint16 and uint32 that holds every id below `vocab_size`."""
+    """The little-endian type of a token file's ids."""
     if whole_number("vocab_size", vocab_size, 1) > 1 << 32:
         raise ValueError(f"A token file holds up to 2**32 kinds of token, not {vocab_size:,}.")
-    return DTYPES["uint16" if vocab_size <= 1 << 16 else "uint32"]
+    return DTYPES[id_type(vocab_size)]
 
 
 def description_path(path: PathLike) -> Path:

@@ -3,7 +3,8 @@
 `textbook` is BPE as the lessons write it. `BPETokenizer` gives the same results from `engine`.
 """
 
-from labs.tokenizers.base import END_OF_TEXT, Tokenizer
+from labs.ids import END_OF_TEXT
+from labs.tokenizers.base import Tokenizer
 from labs.tokenizers.batches import split_text
 from labs.tokenizers.bpe import BPETokenizer
 from labs.tokenizers.char import CharTokenizer

@@ -6,8 +6,6 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
-END_OF_TEXT = "<|endoftext|>"
-
 
 class Tokenizer(ABC):
     """`vocab` maps each id to the UTF-8 bytes that it stands for."""

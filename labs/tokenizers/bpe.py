@@ -9,6 +9,7 @@ import numpy as np
 
 from labs._checks import whole_number
 from labs.files import PathLike
+from labs.ids import id_type
 from labs.tokenizers import hf_format
 from labs.tokenizers.base import Tokenizer, utf8
 from labs.tokenizers.batches import Part, Texts, batched, in_threads, parts_of
@@ -84,7 +85,7 @@ class BPETokenizer(Tokenizer):
 
     def encode_array(self, text_or_texts: Texts, allow_special: bool = False) -> Array:
         """The ids of one text or many, as one flat array of uint16, or uint32 if need be."""
-        dtype = np.uint16 if self.vocab_size <= 1 << 16 else np.uint32
+        dtype = id_type(self.vocab_size)
         batches = self.encode_stream(text_or_texts, allow_special)
         return np.concatenate([np.empty(0, dtype), *(ids.astype(dtype) for ids, _ in batches)])
 

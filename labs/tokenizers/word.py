@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Self
 
 from labs._checks import whole_number
-from labs.tokenizers.base import END_OF_TEXT, Tokenizer, nothing_to_train_on, plain_ids, utf8
+from labs.ids import END_OF_TEXT
+from labs.tokenizers.base import Tokenizer, nothing_to_train_on, plain_ids, utf8
 
 UNKNOWN = "<|unk|>"
 BOUNDARY = re.compile(r"""(--|[,.:;?_!"()']|\s)""")
