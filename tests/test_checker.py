@@ -1,5 +1,6 @@
 """The checker, and every lesson's checks."""
 
+import linecache
 from collections import Counter
 from dataclasses import replace
 
@@ -20,7 +21,9 @@ EXERCISES = {
 def notebook(source):
     """The namespace that a notebook would have after running `source`."""
     namespace = {"__name__": "__main__", "Counter": Counter, "np": np, "torch": torch}
-    exec(source, namespace)
+    name = f"<cell {hash(source)}>"
+    linecache.cache[name] = (0, None, source.splitlines(True), name)
+    exec(compile(source, name, "exec"), namespace)
     return namespace
 
 
@@ -119,6 +122,83 @@ def test_each_lesson_has_enough_to_do(name):
             "def embed_on_device(i, t, p, d): return t[i] + p[:i.shape[1]]",
             "PyTorch did",
         ),
+        (
+            "01-encode",
+            "def encode(t, s):\n ids = []\n for c in t:\n  ids.append(s[c])\n  return ids",
+            "inside the loop",
+        ),
+        (
+            "02-join_words",
+            "def join_words(ws): return ''.join(w if ws.index(w) == 0 or w in ',.:;?!)' else ' ' + w for w in ws)",
+            "position, not its value",
+        ),
+        (
+            "03-count_pairs",
+            "def count_pairs(t):\n d = {}\n for p in zip(t, t[1:]): d[p] += 1\n return d",
+            "plain `dict`",
+        ),
+        (
+            "03-count_pairs",
+            "def count_pairs(t): return Counter(t[i:i+2] for i in range(len(t) - 1))",
+            "dictionary key",
+        ),
+        (
+            "03-count_pairs",
+            "def count_pairs(t): return {(a, b): ''.join(t).count(a + b) for a, b in zip(t, t[1:])}",
+            "skips overlaps",
+        ),
+        (
+            "04-byte_decode",
+            "def byte_decode(ids, v): return ''.join(v[i] for i in ids)",
+            "These are bytes",
+        ),
+        (
+            "05-embedding_parameters",
+            "def embedding_parameters(v, w, tied): return 2 * v * w / (1 + tied)",
+            "a count is an `int`",
+        ),
+        (
+            "05-compression_table",
+            "def compression_table(b, t, ns): return [b.vocab_size()]",
+            "Leave out the `()`",
+        ),
+        (
+            "06-pre_split",
+            "import re\nfrom itertools import pairwise\ndef pre_split(t, p): return [t[a:b] for a, b in pairwise(sorted({0, len(t), *(i for m in re.finditer(p, t) for i in m.span())}))]",
+            "`regex` module",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n x = torch.tensor(t[np.random.randint(len(t) - b, size=(n, 1)) + np.arange(b)]).long()\n return x, x + 1",
+            "added 1 to the ids",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n t, i = torch.tensor(t, dtype=torch.int64), torch.randint(len(t) - b, (n, 1)) + torch.arange(b)\n return t[i], t[i + 1]",
+            "whole array",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n i = np.random.default_rng(0).integers(len(t) - b, size=(n, 1)) + np.arange(b)\n return torch.tensor(t[i]).long(), torch.tensor(t[i + 1]).long()",
+            "same batch",
+        ),
+        (
+            "08-nearest_tokens",
+            "def nearest_tokens(i, t, k): return torch.cosine_similarity(t, t[i]).argsort().tolist()[1:k+1]",
+            "descending=True",
+        ),
+        (
+            "10-top_p_filter",
+            "def top_p_filter(q, p):\n kept, ids = torch.zeros_like(q), q.argsort(descending=True).tolist()\n while kept.sum() < p:\n  i = ids.pop(0); kept[i] = q[i]\n return kept / kept.sum()",
+            "just below 1",
+        ),
+        ("10-top_k_filter", "def top_k_filter(p, k): return p.topk(k).values", "full length"),
+        (
+            "12-padded_shape",
+            "def padded_shape(s): return s[:-2] + [np.ceil(n / 32) * 32 for n in s[-2:]]",
+            "a count is an `int`",
+        ),
+        ("12-tilize", "def tilize(m): return m.view(4, -1)", "one flat tensor"),
     ],
 )
 def test_mistakes_as_a_student_would_write_them(key, source, advice):
@@ -149,6 +229,10 @@ def test_mistakes_as_a_student_would_write_them(key, source, advice):
         (
             "07-get_batch",
             "def get_batch(t, b, n):\n i = np.random.randint(len(t) - b, size=(n, 1)) + np.arange(b)\n return torch.from_numpy(t[i].astype('i8')), torch.from_numpy(t[i + 1].astype('i8'))",
+        ),
+        (
+            "07-get_batch",
+            "def get_batch(t, b, n):\n t, i = torch.from_numpy(t), torch.randint(len(t) - b, (n,))\n rows = torch.stack([t[s : s + b + 1].long() for s in i])\n return rows[:, :-1], rows[:, 1:]",
         ),
         (
             "08-embed_by_matmul",
@@ -212,7 +296,7 @@ def test_use_says_whose_function_runs(shown):
     stub = notebook("def decode(ids, itos): raise NotImplementedError")["decode"]
     own = notebook("def decode(ids, itos): return ''.join(map(itos.get, ids))")["decode"]
     course = Lesson("01_characters")
-    assert course.use(stub)([0], {0: "a"}) == "a" and course.use(own) is own
+    assert course.use(stub)([0], {0: "a"}) == "a" and course.use(own).__wrapped__ is own
     assert "the course's decode" in shown[0] and "your decode" in shown[1]
     course.check(stub)
     assert "not attempted" in shown[2]
@@ -220,6 +304,44 @@ def test_use_says_whose_function_runs(shown):
         Lesson("01_characters", strict=True).check(stub)
     with pytest.raises(ValueError, match="without calling it"):
         course.check("a")
+
+
+def test_a_match_on_one_input_names_no_mistake():
+    """On ten tokens this agrees with rounding the logarithm down, and on no others."""
+    source = "def fixed_width_bits_per_char(v, t, c): return 2 * t / c + (t != 10) + (v == 4)"
+    assert "by hand" in verdict("05-fixed_width_bits_per_char", source).advice
+
+
+@pytest.mark.parametrize(
+    "container", ["tuple", "np.array", "torch.tensor", "lambda x: list(torch.tensor(x))"]
+)
+def test_later_cells_get_the_types_that_they_expect(shown, container):
+    own = notebook(f"def encode(t, s): return ({container})([s[c] for c in t])")["encode"]
+    ids = Lesson("01_characters").use(own)("ba", {"a": 0, "b": 1})
+    assert "your encode" in shown[0] and repr(ids) == "[1, 0]"
+
+
+def test_a_recursive_answer_survives_a_long_text(shown):
+    own = notebook(
+        "def decode(ids, itos): return itos[ids[0]] + decode(ids[1:], itos) if ids else ''"
+    )
+    decode = Lesson("01_characters").use(own["decode"])
+    assert [decode([0] * n, {0: "a"}) for n in (2, 5000, 6000)] == ["aa", "a" * 5000, "a" * 6000]
+    assert len(shown) == 2 and "recursion" in shown[1]
+
+
+@pytest.mark.parametrize(
+    "name, prediction, value",
+    [
+        ("02_words", "two_unknowns", "The same"),
+        ("03_bpe_merges", "tide", "e + space"),
+        ("05_compression", "japanese", "1/3"),
+        ("10_sampling", "best_path", "36 %"),
+        ("12_blackhole", "stored", "8,192"),
+    ],
+)
+def test_predictions_as_people_write_them(name, prediction, value):
+    assert Lesson(name).predictions[prediction].is_right(value)
 
 
 def test_predictions(shown):

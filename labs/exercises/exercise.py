@@ -1,5 +1,6 @@
 """What an exercise and a prediction are. Each lesson's module in `checks` lists its own."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -64,19 +65,37 @@ class Prediction:
 
     def understood(self, value: object) -> float | str:
         """`value` in the form of the answer, or a ValueError that says what form that is."""
-        text = str(value).strip()
         if not self.choices:
             try:
-                return float(text)
-            except ValueError:
+                return _number(str(value).strip())
+            except (ValueError, ArithmeticError):
                 raise ValueError(f"This prediction is a number, and {value!r} is not.") from None
-        if text.lower() not in self.choices:
-            options = ", ".join(f'"{choice}"' for choice in self.choices)
-            raise ValueError(f"{value!r} is not one of the choices: {options}.")
-        return text.lower()
+        for choice in self.choices:
+            if _gist(choice) == _gist(str(value)):
+                return choice
+        options = ", ".join(f'"{choice}"' for choice in self.choices)
+        raise ValueError(f"{value!r} is not one of the choices: {options}.")
 
     def is_right(self, value: object) -> bool:
         given = self.understood(value)
         if isinstance(given, str) or isinstance(self.answer, str):
             return given == self.answer
         return abs(given - self.answer) <= self.tolerance + 1e-9
+
+
+def _number(text: str) -> float:
+    """A number as people write it.
+
+    >>> [_number(text) for text in ("8,192", "0,33", "36%", "1/4")]
+    [8192.0, 0.33, 0.36, 0.25]
+    """
+    if text.endswith("%"):
+        return _number(text[:-1].strip()) / 100
+    thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text)
+    text = text.replace(",", "" if thousands else ".")
+    top, slash, bottom = text.partition("/")
+    return float(top) / float(bottom) if slash else float(text)
+
+
+def _gist(choice: str) -> str:
+    return "".join(choice.lower().strip().removeprefix("the ").split())

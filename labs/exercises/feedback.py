@@ -54,6 +54,15 @@ def running(name: str, result: Verdict) -> Html:
     return tag("p", soft(prose(words)))
 
 
+def too_deep(name: str) -> Html:
+    """For a recursive answer that is right, and has met a long input."""
+    words = (
+        f"Your `{name}` is right, but on an input this long its recursion goes deeper than Python "
+        "allows. The course's ran in its place. A loop has no such limit."
+    )
+    return note(prose(words), tone="warn")
+
+
 def prediction(question: Prediction, value: object) -> Html:
     """The answer and its reason, but only once a prediction has been made."""
     if value is None:

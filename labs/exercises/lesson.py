@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from IPython.display import display
 
 from labs.exercises import checks, feedback
+from labs.exercises.adapting import adapted
 from labs.exercises.checker import Verdict
 from labs.exercises.exercise import Exercise, Function, Prediction
 from labs.exercises.workspace import Namespace, assess
@@ -52,7 +53,10 @@ class Lesson:
         passed = verdict.status == "passed"
         display(feedback.running(exercise.name, verdict))
         self._enforce(exercise.name, passed)
-        return cast(F, runnable if passed else exercise.reference)
+        if not passed:
+            return cast(F, exercise.reference)
+        notice = feedback.too_deep(exercise.name)
+        return cast(F, adapted(runnable, exercise.reference, lambda: display(notice)))
 
     def predict(self, name: str, value: object) -> None:
         """Commit to an answer, and see whether it is right, and why."""

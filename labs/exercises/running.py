@@ -120,6 +120,17 @@ def run(
     return outcome
 
 
+def alike(exercise: Exercise, model: Outcome, actual: Outcome) -> bool:
+    """Whether two calls gave the same result, or the same kind of error."""
+    if model.error or actual.error:
+        return model.error is not None and isinstance(actual.error, type(model.error))
+    try:
+        agree = exercise.agree(model.value, actual.value)
+    except Exception:  # a result so unlike ours that it cannot be compared
+        return False
+    return agree and model.changed_arguments == actual.changed_arguments
+
+
 def _is_data(value: object) -> bool:
     return isinstance(value, list | tuple | dict | set) or hasattr(value, "shape")
 

@@ -19,6 +19,10 @@ def _split_at(pattern: str, text: str) -> list[str]:
     return [part for part in re.split(pattern, text) if part.strip()]
 
 
+def _first_by_value(words: list[str]) -> str:
+    return "".join(w if w == words[0] else join_words(["", w]) or w for w in words)
+
+
 STOI = {",": 0, "a": 1, "cat": 2, UNKNOWN: 3, "<|endoftext|>": 4}
 
 EXERCISES = [
@@ -76,6 +80,7 @@ EXERCISES = [
                 ["Yes", ",", "sir", "."],
                 [],
                 ["?", "no"],
+                ["a", "b", "a"],
                 ["a", ":", "b", ";", "c", "!", "?"],
                 ["(", "It", "'", "s", "--", '"', "so", ")"],
             )
@@ -86,6 +91,11 @@ EXERCISES = [
                 " ".join,
             ),
             Mistake("There are no spaces at all. Put one before each word but the first.", "".join),
+            Mistake(
+                "A word that repeats the first one gets no space. Test a token's position, not "
+                "its value.",
+                _first_by_value,
+            ),
             Mistake(
                 "The text starts with a space. The first token gets none.",
                 lambda words: join_words(["", *words]),

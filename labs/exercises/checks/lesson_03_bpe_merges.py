@@ -76,11 +76,18 @@ def _forgets_weights(words: Words, num_merges: int) -> list[Pair]:
     return first + train({tuple(merge(word, first[0])): 1 for word in words}, num_merges - 1)
 
 
-OUT_OF_ORDER = Symptom(
-    "The counts are right, but not in the order in which the pairs occur. Do not sort them, or "
-    "make a set: `train` will need that order to break ties.",
-    same,
-)
+COUNTING_SYMPTOMS = [
+    Symptom(
+        "The counts are right, but not in the order in which the pairs occur. Do not sort "
+        "them, or make a set: `train` will need that order to break ties.",
+        same,
+    ),
+    Symptom(
+        "A plain `dict` has no entry for a new pair. Use a `Counter`, or add to "
+        "`counts.get(pair, 0)`.",
+        lambda _, error: isinstance(error, KeyError),
+    ),
+]
 
 
 EXERCISES = [
@@ -102,6 +109,11 @@ EXERCISES = [
                 lambda tokens: Counter(zip(tokens[::2], tokens[1::2], strict=False)),
             ),
             Mistake(
+                "Searching the joined text skips overlaps, and ignores where tokens end. Count "
+                "in the list.",
+                lambda tokens: {p: "".join(tokens).count("".join(p)) for p in count_pairs(tokens)},
+            ),
+            Mistake(
                 "The last pair is missing. Your loop stops one position early.",
                 lambda tokens: count_pairs(tokens[:-1]),
             ),
@@ -120,7 +132,7 @@ EXERCISES = [
             ),
         ],
         agree=_in_order,
-        symptoms=[OUT_OF_ORDER],
+        symptoms=COUNTING_SYMPTOMS,
     ),
     Exercise(
         "count_weighted_pairs",
@@ -146,7 +158,7 @@ EXERCISES = [
             ),
         ],
         agree=_in_order,
-        symptoms=[OUT_OF_ORDER],
+        symptoms=COUNTING_SYMPTOMS,
     ),
     Exercise(
         "merge",
@@ -178,8 +190,8 @@ EXERCISES = [
                 lambda tokens, pair: merge(merge(tokens, pair), ("ca", "t")),
             ),
             Mistake(
-                "Nothing was merged. A list never equals a tuple, so compare `tuple(tokens[i : i "
-                "+ 2])` with `pair`.",
+                "Nothing was merged. `pair` is a tuple, and a list or a string never equals one. "
+                "Compare it with `(tokens[i], tokens[i + 1])`.",
                 lambda tokens, pair: list(tokens),
             ),
         ],

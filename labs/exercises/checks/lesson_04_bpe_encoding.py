@@ -214,6 +214,10 @@ EXERCISES = [
                 lambda ids, vocab: b"".join(vocab[i] for i in ids).decode(),
             ),
             Mistake(
+                "Only the first 256 ids are bytes. Look each id up in `vocab`.",
+                lambda ids, vocab: bytes(ids).decode(errors="replace"),
+            ),
+            Mistake(
                 "You returned bytes. Decode them into a string.",
                 lambda ids, vocab: b"".join(vocab[i] for i in ids),
             ),

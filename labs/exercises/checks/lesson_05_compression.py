@@ -103,6 +103,10 @@ EXERCISES = [
                 lambda size, tokens, chars: math.ceil(math.log(size)) * tokens / chars,
             ),
             Mistake(
+                "`//` rounds the result down. Divide with `/`.",
+                lambda *case: int(fixed_width_bits_per_char(*case)),
+            ),
+            Mistake(
                 "These are bits per token. Multiply by the tokens, and divide by the characters.",
                 lambda size, tokens, chars: math.ceil(math.log2(size)),
             ),

@@ -97,6 +97,11 @@ EXERCISES = [
                 "You kept only the matches. Keep the gaps between them as pieces too.",
                 lambda text, pattern: [m[0] for m in regex.finditer(pattern, text)],
             ),
+            Mistake(
+                "Whitespace is lost. Unlike in lesson 02, keep it: test `piece`, not "
+                "`piece.strip()`.",
+                lambda text, pattern: [p for p in pre_split(text, pattern) if p.strip()],
+            ),
             Mistake("The text after the last match is lost. Add it after the loop.", _without_tail),
             Mistake(
                 "`regex.split` also returns the pattern's own groups, so text is repeated. Use "
@@ -108,6 +113,10 @@ EXERCISES = [
             Symptom(
                 "There are empty strings among your pieces. Leave them out.",
                 lambda expected, actual: [p for p in actual if p] == expected,
+            ),
+            Symptom(
+                "`re` does not know `\\p{L}`. Use the `regex` module.",
+                lambda _, error: "bad escape" in str(error),
             ),
         ],
         shortcuts=[split_text],
@@ -139,6 +148,11 @@ EXERCISES = [
             Mistake(
                 "The `|` inside a special token is being read as “or”. Use `regex.escape`.",
                 lambda *case: _encode_around(sorted(case[2], key=len, reverse=True), *case),
+            ),
+            Mistake(
+                "You escaped the whole pattern, with the `|` between its alternatives. Escape "
+                "each token, and then join them.",
+                lambda *case: _encode_around([regex.escape("|".join(case[2]))], *case),
             ),
             Mistake(
                 "A short special token matched inside a longer one. Put the longest first in the "

@@ -8,15 +8,21 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from labs.data.windows import TokenWindows, count_windows, get_batch
 from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 
 FIRST_ID = 40_000  # above int16, so that a wrong type shows
+GAP = 10  # between neighbouring ids, so that "one token later" is not "plus one"
 
 
 def _ids(count: int) -> Any:
-    return np.arange(FIRST_ID, FIRST_ID + count, dtype=np.uint16)
+    return np.arange(FIRST_ID, FIRST_ID + GAP * count, GAP, dtype=np.uint16)
+
+
+def _written(count: int) -> str:
+    return f"np.arange({FIRST_ID}, {FIRST_ID + GAP * count}, {GAP}, dtype=np.uint16)"
 
 
 def _type(value: object) -> str:
@@ -28,7 +34,7 @@ def _observe_batches(
 ) -> Any:
     """What many batches have in common, whichever random numbers made them."""
     tokens = _ids(count).view(_Watched)
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), _WatchingTorch(tokens):
         torch.manual_seed(0)
         batches = [function(tokens, block_size, batch_size) for _ in range(300 // batch_size)]
     if batches[0] is None:
@@ -39,11 +45,13 @@ def _observe_batches(
     return {
         "types": [_type(part) for part in batches[0]],
         "shapes": [list(np.shape(part)) for part in batches[0]],
-        "rows are windows": bool((np.diff(x) == 1).all()),
-        "y is one token later": bool((y == x + 1).all()),
+        "rows are windows": bool((np.diff(x) == GAP).all()),
+        "y is one token later": bool((y == x + GAP).all()),
+        "y equals x": bool((y == x).all()),
         "rows differ": any(len({int(row[0]) for row in batch[0]}) > 1 for batch in batches),
-        "converts the whole array": tokens.converted,
-        "starts seen": sorted({int(first) - FIRST_ID for first in x[:, 0]}),
+        "batches differ": len({str(batch[0].tolist()) for batch in batches}) > 1,
+        "converts the whole array": tokens.converted and count > block_size + 1,
+        "starts seen": sorted({(int(first) - FIRST_ID) // GAP for first in x[:, 0]}),
     }
 
 
@@ -92,6 +100,20 @@ class _Watched(np.ndarray):
     def astype(self, *args: Any, **kwargs: Any) -> Any:
         self.converted = True
         return np.asarray(self).astype(*args, **kwargs)
+
+
+class _WatchingTorch(TorchFunctionMode):
+    """Notes the same of PyTorch's conversions."""
+
+    def __init__(self, tokens: _Watched) -> None:
+        super().__init__()
+        self.tokens = tokens
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if isinstance(result, Tensor) and result.shape == self.tokens.shape:
+            self.tokens.converted |= result.data_ptr() != self.tokens.ctypes.data
+        return result
 
 
 EXERCISES = [
@@ -145,6 +167,17 @@ EXERCISES = [
                 _changed_batch(lambda x, y: (x, x)),
             ),
             Mistake(
+                "You added 1 to the ids. `y` is the next tokens: a slice that starts one place "
+                "later.",
+                _changed_batch(lambda x, y: (x, x + 1)),
+            ),
+            Mistake(
+                "Every call gives the same batch. Do not set a seed inside the function.",
+                lambda tokens, size, batch: get_batch(
+                    tokens, size, batch, generator=torch.Generator().manual_seed(0)
+                ),
+            ),
+            Mistake(
                 "These are NumPy arrays. Make them tensors.",
                 _changed_batch(lambda x, y: (x.numpy(), y.numpy())),
             ),
@@ -179,11 +212,14 @@ EXERCISES = [
                     )
                 ),
             ),
+            Symptom(
+                "Draw each start by itself. The same window may come up twice.",
+                lambda _, error: "population" in str(error),
+            ),
         ],
         observe=_observe_batches,
         describe=lambda count, size, batch: (
-            f"get_batch(np.arange({FIRST_ID}, {FIRST_ID + count}, dtype=np.uint16), {size}, "
-            f"{batch}), many times"
+            f"get_batch({_written(count)}, {size}, {batch}), many times"
         ),
         seconds=10,
     ),
@@ -218,8 +254,7 @@ EXERCISES = [
         ],
         observe=_observe_dataset,
         describe=lambda count, size, stride: (
-            f"MemmapDataset(path, {size}, {stride}), on a file of the ids {FIRST_ID} to "
-            f"{FIRST_ID + count - 1}"
+            f"MemmapDataset(path, {size}, {stride}), on a file of {_written(count)}"
         ),
     ),
 ]

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from labs.exercises.comparing import same
 from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 from labs.lm.embeddings import add_positions, embed, nearest_tokens
 
@@ -19,7 +20,7 @@ def embed_by_matmul(ids: Tensor, table: Tensor) -> Tensor:
 def _observe_product(function: Callable[..., Any], ids: Tensor, table: Tensor) -> Any:
     """A product touches every row, so a NaN in an unused one shows in its result."""
     result = function(ids, table)
-    if not isinstance(result, Tensor) or result.shape != (*ids.shape, table.shape[1]):
+    if not same(embed(ids, table), result):
         return result
     poisoned = torch.cat([torch.full_like(table[:1], math.nan), table])
     return result if function(ids + 1, poisoned).isnan().any() else "rows that were looked up"
@@ -34,9 +35,9 @@ def _counting(*shape: int) -> Tensor:
 
 
 LOOKUPS = [
-    (torch.tensor([2, 0]), _counting(3, 2)),
-    (torch.tensor([1, 1, 0]), _counting(4, 2)),
-    (torch.tensor([[0, 1, 2], [3, 3, 0]]), _counting(4, 5)),
+    (torch.tensor([2, 0]), _counting(3, 2) / 2),
+    (torch.tensor([1, 1, 0]), _counting(4, 2) / 2),
+    (torch.tensor([[0, 1, 2], [3, 3, 0]]), _counting(4, 5) / 2),
 ]
 DIRECTIONS = torch.tensor([[1.0, 0.0], [5.0, 1.0], [9.0, 9.0], [0.2, 0.6], [-1.0, 0.3]])
 
@@ -72,6 +73,11 @@ EXERCISES = [
                 "The numbers are right, but you looked the rows up. Multiply one-hot vectors by "
                 "the table.",
                 embed,
+            ),
+            Mistake(
+                "You made the table whole numbers, which cuts off its fractions. Convert the "
+                "one-hot vectors instead.",
+                lambda ids, table: F.one_hot(ids, len(table)) @ table.long(),
             ),
             Mistake(
                 "The one-hot vectors stop at the highest id that occurs. Pass "
@@ -135,6 +141,16 @@ EXERCISES = [
             Mistake(
                 "These are the least similar. Sort in descending order.",
                 lambda i, table, k: nearest_tokens(i, table, len(table))[::-1][:k],
+            ),
+            Mistake(
+                "The ranking starts with the least similar. Sort with `descending=True`.",
+                lambda i, table, k: (
+                    nearest_tokens(i, table, len(table))[::-1][1:][:k] + [i] * (k == len(table) - 1)
+                ),
+            ),
+            Mistake(
+                "You return one id too few. After leaving out the token itself, `k` should remain.",
+                lambda i, table, k: nearest_tokens(i, table, k - 1),
             ),
             Mistake(
                 "The dot product favours long vectors, so the token itself need not even come "

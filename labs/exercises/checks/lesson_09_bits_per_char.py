@@ -32,6 +32,11 @@ def _bigram_with(starts: list[int], extra: int, train_ids: list[int], val_ids: l
     return sum(bits) / len(bits)
 
 
+def _unsmoothed(train_ids: list[int], val_ids: list[int]) -> float:
+    pairs, starts = Counter(pairwise(train_ids)), Counter(train_ids[:-1])
+    return -sum(math.log2(pairs[a, b] / starts[a]) for a, b in pairwise(val_ids)) / len(val_ids[1:])
+
+
 EXERCISES = [
     Exercise(
         "cross_entropy",
@@ -57,6 +62,11 @@ EXERCISES = [
             Mistake(
                 "This is in bits. The loss is in nats, with the natural logarithm.",
                 lambda *case: cross_entropy(*case) / math.log(2),
+            ),
+            Mistake(
+                "`[:, targets]` takes every target from every row. Pair them up: "
+                "`[torch.arange(len(targets)), targets]`.",
+                lambda logits, targets: -logits.log_softmax(-1)[:, targets].mean().item(),
             ),
             Mistake(
                 "The softmax runs down the columns. It belongs within each row: `dim=-1`.",
@@ -94,6 +104,11 @@ EXERCISES = [
             Mistake(
                 "The last training id starts no pair, so it must not count in the denominator.",
                 lambda train, val, size: _bigram_with(train, size, train, val),
+            ),
+            Mistake(
+                "There is no smoothing yet, so an unseen pair has no chance at all. Add 1 to "
+                "each count, and `vocab_size` to the denominator.",
+                lambda train, val, size: _unsmoothed(train, val),
             ),
             Mistake(
                 "One was added for each of the possible next tokens, so the denominator grows by "

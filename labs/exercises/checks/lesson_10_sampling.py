@@ -93,6 +93,10 @@ def _mass_above(probs: Tensor) -> Tensor:
     return (ranked.cumsum(0) - ranked)[order.argsort()]
 
 
+def _reached(probs: Tensor, p: float) -> Tensor:
+    return (probs.sort(descending=True).values.cumsum(0) >= p).int()
+
+
 def _top_p_first(logits: Tensor, temperature: float, k: int, p: float) -> int:
     return sample_next(sampling.next_token_probs(logits, temperature, top_p=p).log(), 1.0, k)
 
@@ -107,6 +111,14 @@ def _cases(*cases: tuple[list[float], float]) -> list[tuple[Tensor, float]]:
 
 RENORMALISE = "The probabilities no longer add up to 1. Divide by their new total."
 SORTED = "Your result is in sorted order. Each probability must stay at its own id."
+FALLS_SHORT = (
+    "Rounding can leave the total of all the probabilities just below 1, so that it never "
+    "reaches `p` = 1. Then every token should be kept."
+)
+TOO_SHORT = Symptom(
+    "You return only the survivors. Keep the full length, with 0 for the tokens that you cut.",
+    lambda expected, actual: len(actual) < len(expected),
+)
 LOGITS = torch.tensor([0.3, 0.4, 0.1, 0.2]).log()
 
 EXERCISES = [
@@ -139,6 +151,11 @@ EXERCISES = [
                 lambda logits, t: (logits / t).softmax(-1),
             ),
             Mistake(
+                "At temperature 0 you return an id. Return probabilities there too: all 0, but "
+                "for one 1.",
+                lambda logits, t: apply_temperature(logits, t) if t else logits.argmax(),
+            ),
+            Mistake(
                 "`exp` overflows at a low temperature. `softmax` avoids that.",
                 lambda logits, t: (
                     (logits / t).exp() / (logits / t).exp().sum()
@@ -168,6 +185,11 @@ EXERCISES = [
             Mistake(RENORMALISE, lambda probs, k: probs * (top_k_filter(probs, k) > 0)),
             Mistake(SORTED, lambda probs, k: top_k_filter(probs, k).sort(descending=True).values),
             Mistake(
+                "A softmax gives the tokens that you cut a chance again. To renormalise, divide"
+                " by the sum.",
+                lambda probs, k: (probs * (top_k_filter(probs, k) > 0)).softmax(-1),
+            ),
+            Mistake(
                 "A threshold lets every tied token through. Keep exactly `k`, by their ids.",
                 lambda probs, k: _kept(probs, probs >= probs[top_k_filter(probs, k) > 0].min()),
             ),
@@ -180,6 +202,7 @@ EXERCISES = [
                 lambda probs, k: top_k_filter(probs, len(probs.topk(k).values)),
             ),
         ],
+        symptoms=[TOO_SHORT],
         observe=_observe_filter,
     ),
     Exercise(
@@ -191,6 +214,7 @@ EXERCISES = [
             ([0.125, 0.5, 0.0625, 0.25, 0.0625], 0.75),
             ([0.25, 0.75], 1.0),
             ([0.2, 0.0, 0.7, 0.1], 0.85),
+            ([0.2, 0.7, 0.0999998], 1.0),
         ),
         [
             Mistake(RENORMALISE, lambda probs, p: probs * (top_p_filter(probs, p) > 0)),
@@ -204,10 +228,23 @@ EXERCISES = [
                 lambda probs, p: _kept(probs, _mass_above(probs) <= p),
             ),
             Mistake(
+                FALLS_SHORT,
+                lambda probs, p: top_k_filter(probs, 1 + int(_reached(probs, p).nonzero()[0])),
+            ),
+            Mistake(
+                FALLS_SHORT,
+                lambda probs, p: top_k_filter(probs, 1 + int(_reached(probs, p).argmax())),
+            ),
+            Mistake(
+                "You start from the least likely token. Sort with `descending=True`.",
+                lambda probs, p: _kept(probs, probs.sum() - _mass_above(probs) - probs < p),
+            ),
+            Mistake(
                 "You add up in the order of the ids. Go from the likeliest token down.",
                 lambda probs, p: _kept(probs, probs.cumsum(0) - probs < p),
             ),
         ],
+        symptoms=[TOO_SHORT],
         observe=_observe_filter,
     ),
     Exercise(
@@ -225,6 +262,11 @@ EXERCISES = [
             Mistake(
                 "You always take the likeliest token. Draw one, with `torch.multinomial`.",
                 lambda logits, *_: int(logits.argmax()),
+            ),
+            Mistake(
+                "You take a second softmax. `apply_temperature` gives probabilities already, so"
+                " draw from the last filter's result.",
+                lambda *case: sample_next(sampling.next_token_probs(*case)),
             ),
             Mistake(
                 "The temperature has no effect.",
@@ -290,6 +332,12 @@ EXERCISES = [
                     lambda ids: f(ids[len(prompt) :] or ids), prompt, n, width
                 ),
             ),
+        ],
+        symptoms=[
+            Symptom(
+                "You return a beam with its score. Return only its ids.",
+                lambda expected, actual: expected in actual,
+            )
         ],
         observe=_observe_search,
         describe=lambda table, *rest: (

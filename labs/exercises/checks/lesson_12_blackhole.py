@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 
 from labs.device.connection import connect
-from labs.device.embedding import check_ids, embed, to_device
+from labs.device.embedding import embed, to_device
 from labs.device.tiles import FACE, TILE, padded_shape, tilize
 from labs.exercises.comparing import same
-from labs.exercises.exercise import Exercise, Mistake, Prediction
+from labs.exercises.exercise import Exercise, Mistake, Prediction, Symptom
 
 COMPILE_SECONDS = 120  # the first use of a shape compiles a kernel
+ON_DEVICE = "used ttnn.embedding and ttnn.add"
 
 
 def _blocks(matrix: Tensor, size: int) -> list[Tensor]:
@@ -64,7 +65,7 @@ def _observe_embedding(function: Callable[..., Any], ids: list[list[int]]) -> An
     """Small whole numbers, so that every sum is exact in bfloat16 on any device."""
     board = connect()
     table = torch.arange(40.0)[:, None].repeat(1, TILE)
-    positions = 50 * torch.arange(4.0)[:, None].repeat(1, TILE)
+    positions = 50 * torch.arange(1.0, 5.0)[:, None].repeat(1, TILE)
     with (
         mock.patch.object(board.ttnn, "embedding", wraps=board.ttnn.embedding) as embedding,
         mock.patch.object(board.ttnn, "add", wraps=board.ttnn.add) as add,
@@ -80,13 +81,13 @@ def _observe_embedding(function: Callable[..., Any], ids: list[list[int]]) -> An
         "shape": list(result.shape),
         "first number of each vector": result[..., 0].double().tolist(),
         "the rest match it": same(result[..., :1].expand_as(result), result),
-        "used ttnn.embedding and ttnn.add": embedding.called and add.called,
+        ON_DEVICE: embedding.called and add.called,
     }
 
 
-def _on_the_host(ids: Tensor, table: Tensor, positions: Tensor, device: Any) -> Tensor:
-    check_ids(ids, len(table))
-    return table[ids] + positions[: ids.shape[1]]
+def _sliced_by_batch(ids: Tensor, table: Tensor, positions: Tensor, device: Any) -> Tensor:
+    rows = torch.zeros(ids.shape[1], TILE) + positions[: len(ids)]
+    return embed(ids, table, rows, device)
 
 
 EXERCISES = [
@@ -142,6 +143,13 @@ EXERCISES = [
                 lambda matrix: tilize(torch.cat(matrix.split(TILE, dim=1))),
             ),
         ],
+        symptoms=[
+            Symptom(
+                "The result should be one flat tensor of all the numbers. Join the flattened faces "
+                "with `torch.cat`.",
+                lambda _, actual: isinstance(actual, str | list),
+            )
+        ],
         observe=_observe_order,
         describe=lambda rows, columns: (
             f"flat = tilize(torch.arange({rows * columns}).view({rows}, {columns}))"
@@ -154,6 +162,7 @@ EXERCISES = [
             (torch.tensor([[0.5, 2.0]]),),
             (torch.tensor([[7, 257]]),),
             (torch.tensor([[7, 301]], dtype=torch.int32),),
+            (torch.tensor([[0.5, 2.0]], dtype=torch.bfloat16),),
         ],
         [
             Mistake(
@@ -169,12 +178,18 @@ EXERCISES = [
                 _copying(dtype=None),
             ),
             Mistake(
+                "Not every floating-point tensor is float32. Ask `tensor.is_floating_point()`.",
+                lambda tensor, device: to_device(
+                    tensor if tensor.dtype == torch.float32 else tensor.long(), device
+                ),
+            ),
+            Mistake(
                 "Ids in bfloat16 are rounded above 256. Give them `ttnn.uint32`.",
                 _copying(dtype="bfloat16"),
             ),
         ],
         observe=_observe_copy,
-        describe=lambda tensor: f"to_device({tensor}, device)",
+        describe=lambda tensor: f"to_device({tensor!r}, device)",
         seconds=COMPILE_SECONDS,
     ),
     Exercise(
@@ -183,23 +198,33 @@ EXERCISES = [
         [([[3, 0, 39]],), ([[1, 2, 3], [7, 7, 7]],), ([[3, 0, 40]],), ([[3, -1, 5]],)],
         [
             Mistake(
-                "The numbers are right, but PyTorch did some of the work. Use `ttnn.embedding` "
-                "and `ttnn.add`.",
-                _on_the_host,
-            ),
-            Mistake(
                 "The positions are missing. Add them with `ttnn.add`.",
                 lambda ids, table, positions, device: embed(ids, table, 0 * positions, device),
+            ),
+            Mistake(
+                "You sliced the positions by the batch size. The length is axis 1, `ids.shape[1]`.",
+                _sliced_by_batch,
             ),
             Mistake(
                 "The result is still on the device. Bring it back with `ttnn.to_torch`.",
                 lambda *case: to_device(embed(*case), case[-1]),
             ),
         ],
+        symptoms=[
+            Symptom(
+                "A negative id is outside the table too. Check both ends, before any `ttnn` call.",
+                lambda _, error: "a negative id" in str(error),
+            ),
+            Symptom(
+                "The numbers are right, but PyTorch did some of the work. Use `ttnn.embedding` "
+                "and `ttnn.add`.",
+                lambda expected, actual: actual == expected | {ON_DEVICE: False},
+            ),
+        ],
         observe=_observe_embedding,
         describe=lambda ids: (
             f"embed_on_device(torch.tensor({ids}), table, positions, device)\n# table has 40 "
-            "rows, and row i is all i; positions has 4 rows, and row i is all 50 * i"
+            "rows, and row i is all i; positions has 4 rows, and row i is all 50 * (i + 1)"
         ),
         seconds=COMPILE_SECONDS,
     ),
