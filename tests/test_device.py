@@ -128,6 +128,18 @@ def test_embedding_a_padded_batch_after_closing_twice(board):
     assert (error.abs() <= 2**-6 * torch.maximum(table[ids].abs(), positions[:40].abs())).all()
 
 
+def test_changing_layout_and_freeing(board):
+    ttnn, values = board.ttnn, torch.arange(80.0).view(2, 40).bfloat16()
+    tiled = ttnn.to_layout(ttnn.from_torch(values), ttnn.TILE_LAYOUT)
+    assert list(tiled.padded_shape) == [ttnn.TILE_SIZE, 2 * ttnn.TILE_SIZE]
+    copy = ttnn.to_device(tiled, board.device)
+    assert torch.equal(ttnn.to_torch(copy), values)
+    ttnn.deallocate(copy)
+    if board.kind == "cpu":  # real ttnn ends the process when a freed tensor is read
+        with pytest.raises(RuntimeError, match="allocated"):
+            ttnn.to_torch(copy)
+
+
 @pytest.mark.parametrize("bad", [321, 5000, -1])
 def test_an_id_outside_the_table_is_refused_on_the_host(bad):
     check_ids(torch.tensor([[0, 320]]), 321)
