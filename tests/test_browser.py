@@ -3,9 +3,11 @@
 import re
 
 import pytest
+import torch
 from browser import PATIENCE, chromium, jupyterlab, serving
 from playwright.sync_api import expect
 
+from labs import views
 from labs.course.build import hand_out
 
 LIT = "rgba(230, 159, 0, 0.667)"
@@ -122,6 +124,24 @@ def test_the_encoding_stepper(panel):
 def test_a_slider(panel, words, label, value, result):
     slide(panel(words), label, value)
     expect(panel(words)).to_contain_text(result)
+
+
+def test_no_view_outgrows_a_narrow_window(panel):
+    page = panel("Draw the next token").page
+    page.set_viewport_size({"width": 520, "height": 1000})
+    page.wait_for_function("document.querySelector('.t2t-panel').clientWidth < 520")
+    spills = page.locator(".t2t-panel").evaluate_all(
+        "all => all.map(p => p.scrollWidth - p.clientWidth)"
+    )
+    page.set_viewport_size({"width": 1200, "height": 1000})
+    assert max(spills) <= 1
+
+
+def test_a_short_vector_is_drawn_no_taller_than_a_long_one(browser):
+    strips = views.vectors({"short": torch.ones(8), "long": torch.ones(160)})
+    (page := browser.new_page()).set_content(strips._repr_html_())
+    short, long = (svg.bounding_box()["height"] for svg in page.locator("svg").all())
+    assert short == long < 100
 
 
 def test_the_surprise_meter(panel):

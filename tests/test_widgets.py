@@ -155,3 +155,10 @@ def test_a_loop_is_marked():
         in views.marked_loop("A:", "Xand so and so and so and!").markup
     )
     assert "<mark>" not in views.marked_loop("A:", "Well... no, no, no.").markup
+
+
+def test_the_labels_of_close_points_do_not_overlap():
+    points = [[0, 0], [0.002, 0], [0, 0.002], [0.002, 0.002], [1, 1], [-1, -1]]
+    plot = views.token_map("Title", points, list("abcdef"), {"All": range(6)})
+    boxes = [label.get_window_extent().padded(-0.5) for label in plot.axes[0].texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 6

@@ -75,8 +75,6 @@ def table(rows: Iterable[Mapping[str, Child]], digits: int = 3) -> Html:
     return tag("div", tag("table", tag("thead", head), tag("tbody", body)), cls="scroll")
 
 
-def bar(share: float, caption: Child = None, width: str = "min(8em,20vw)") -> Html:
-    """A bar that fills `share` of its track, then a caption."""
-    filled = tag("span", cls="bar", style=f"width:{100 * min(1.0, share):.1f}%")
-    track = tag("span", filled, cls="track", style=f"width:{width}")
-    return tag("span", track, " ", caption, style="white-space:nowrap")
+def bar(share: float, caption: Child) -> Html:
+    """A caption on a bar that fills `share` of a table's cell."""
+    return tag("span", caption, cls="bar", style=f"--share:{100 * min(1.0, share):.1f}%")

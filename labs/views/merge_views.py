@@ -25,8 +25,7 @@ def pair_counts(counts: Mapping[Pair, int], top: int = 8, winner: Pair | None = 
     return table(
         {
             "Pair": pair(p, "next" if p == winner else "plain"),
-            "Count": counts[p],
-            "": bar(counts[p] / max(1, counts[ranked[0]])),
+            "Count": bar(counts[p] / max(1, counts[ranked[0]]), f"{counts[p]:,}"),
         }
         for p in ranked
     )

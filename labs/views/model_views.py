@@ -58,8 +58,16 @@ def vectors(rows: Mapping[str, "Tensor"], shown: int = 6) -> Html:
     def strip(row: list[float]) -> Html:
         bars = "".join(f"M{i + 0.5} 10v{-10 * x / scale:.1f}" for i, x in enumerate(row))
         drawing = tag("path", d=bars, stroke="#3b8fc7", stroke_width=0.8)
-        label = f"{len(row)} numbers as bars"
-        return tag("svg", drawing, viewBox=f"0 0 {len(row)} 20", role="img", aria_label=label)
+        return tag(
+            "svg",
+            drawing,
+            tag("path", d=f"M0 10H{len(row)}", stroke="#888", stroke_width=0.3),
+            viewBox=f"0 0 {len(row)} 20",
+            preserveAspectRatio="none",
+            cls="strip",
+            role="img",
+            aria_label=f"{len(row)} numbers as bars",
+        )
 
     def numbers(row: list[float]) -> str:
         more = f" … ({len(row)} numbers)" if len(row) > shown else ""
@@ -89,10 +97,9 @@ def probabilities(
     columns = {name: probs.tolist() for name, probs in stages.items()}
     first = next(iter(columns.values()))
     order = sorted(range(len(first)), key=lambda i: -first[i])
-    width = f"min({min(10, 24 // len(columns))}em,{50 // len(columns)}vw - 55px)"
 
     def cell(p: float) -> Html:
-        return bar(p, f"{p:.1%}", width) if p else soft("cut")
+        return bar(p, f"{p:.1%}") if p else soft("cut")
 
     rows: list[dict[str, Child]] = [
         {"Token": chip(tokens[i]), **{name: cell(probs[i]) for name, probs in columns.items()}}

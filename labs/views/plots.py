@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
-from numpy.typing import ArrayLike
+from matplotlib.transforms import Bbox
+from numpy.typing import ArrayLike, NDArray
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 DASHES = ["-", "--", "-.", ":"]
 MARKERS = "os^DvPX"
 DPI = 120
+SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
 
 Series = Mapping[str, tuple[ArrayLike, ArrayLike]]
 
@@ -112,16 +115,32 @@ def token_map(
     """Tokens at 2-D `points`. `groups` maps a kind of token to its rows."""
     plot, axes = _axes(title, "First principal component", "Second principal component", 5.2)
     xy = np.asarray(points)
+    drawn: list[int] = []
     for (name, members), colour, marker in zip(groups.items(), cycle(PALETTE), cycle(MARKERS)):
         rows = list(members)
         axes.scatter(xy[rows, 0], xy[rows, 1], s=22, color=colour, marker=marker, label=name)
-        for row in rows:
-            axes.annotate(
-                labels[row].replace("␣", "space").replace("↵", "newline"),
-                tuple(xy[row]),
-                (3, 2),
-                textcoords="offset points",
-                parse_math=False,
-            )
+        drawn += rows
     plot.legend(frameon=False, loc="outside lower center", ncols=len(groups), columnspacing=1)
+    names = [labels[row].replace("␣", "space").replace("↵", "newline") for row in drawn]
+    _label_points(plot, axes, xy[drawn], names)
     return plot
+
+
+def _label_points(plot: Plot, axes: Axes, points: NDArray[Any], names: Sequence[str]) -> None:
+    """Put each name on the side of its point where it covers least of the others."""
+    renderer = FigureCanvasAgg(plot).get_renderer()
+    plot.draw_without_rendering()
+    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in axes.transData.transform(points)]
+
+    def covered(box: Bbox) -> float:
+        overlaps = [Bbox.intersection(box, other) for other in taken if box.overlaps(other)]
+        return sum(overlap.width * overlap.height for overlap in overlaps if overlap)
+
+    for point, name in zip(points, names, strict=True):
+        label = axes.annotate(name, point, (0, 0), textcoords="offset points", parse_math=False)
+        label.set(horizontalalignment="center", verticalalignment="center", in_layout=False)
+        box = label.get_window_extent(renderer)
+        offsets = [(x * (box.width / 2 + 5), y * (box.height / 2 + 4)) for x, y in SIDES]
+        x, y = min(offsets, key=lambda offset: covered(box.translated(*offset)))
+        label.set_position((x * 72 / plot.dpi, y * 72 / plot.dpi))
+        taken.append(box.translated(x, y))

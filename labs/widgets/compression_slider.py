@@ -34,12 +34,13 @@ class CompressionSlider(Panel):
         smaller = self.bpe.truncated(merges)
         ratios = [(n, self.num_chars / tokens) for n, tokens in enumerate(self.curve)]
         size, tokens, ratio = smaller.vocab_size, self.curve[merges], ratios[merges][1]
+        parameters = self.parameters(size, WIDTH, False)
         figures = {
             "Vocabulary": f"{size:,}",
             "Tokens": f"{tokens:,}",
             "Characters per token": f"{ratio:.3f}",
             f"Characters in a context of {CONTEXT} tokens": f"{CONTEXT * ratio:,.0f}",
-            f"Table and output layer, width {WIDTH}": f"{self.parameters(size, WIDTH, False):,}",
+            f"Parameters in the table and output layer, at width {WIDTH}": f"{parameters:,}",
             "Fixed-width bits per character": f"{self.bits(size, tokens, self.num_chars):.2f}",
         }
         line = [*ratios[:: max(1, len(ratios) // 128)], ratios[-1]]

@@ -82,7 +82,8 @@ def text_box(value: str, label: str = "Text", rows: int = 2) -> ipw.Textarea:
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> ipw.Widget:
     """A slider over whole numbers or, if `step` is a fraction, over fractions."""
     kind = ipw.IntSlider if step % 1 == 0 else ipw.FloatSlider
-    layout = {"width": "25em", "max_width": "98%"}
+    crowded = (high - low) / step > 100  # on a short track, most values could not be reached
+    layout = {"width": "98%" if crowded else "25em", "max_width": "98%"}
     return kind(value, min=low, max=high, step=step, description=label, style=LABEL, layout=layout)
 
 
