@@ -122,7 +122,7 @@ PREDICTIONS = [
     Prediction(
         "cats_ratio",
         round(33 / 23, 1),
-        "Ten merges leave 23 tokens, and 33 / 23 is about 1.43.",
+        "Ten uses of that one merge leave 23 tokens, and 33 / 23 is about 1.43.",
         tolerance=0.05,
     ),
     Prediction(
