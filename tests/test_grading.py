@@ -106,3 +106,11 @@ def test_a_class_of_troublemakers(tmp_path):
         and "trained on Python programs" in report
     )
     assert not Path("litter").exists() and not (folder / "litter").exists()
+
+
+def test_only_definitions_run_once_the_time_is_spent(tmp_path, monkeypatch):
+    monkeypatch.setattr("labs.course.grading.STEPS_PER_NOTEBOOK", 1e-9)
+    hand_in(tmp_path / "slow.ipynb", {"def merge(": "mine = 1\n1 / 0\nSAME\ndef more(): pass"})
+    grade = grade_notebook(tmp_path / "slow.ipynb", 60)
+    assert [problem[:12] for problem in grade.problems] == ["Time ran out"]
+    assert set(grade.points.values()) == {1}

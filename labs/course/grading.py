@@ -109,9 +109,10 @@ def _run_cells(kernel: StudentKernel, cells: list[Cell], grade: Grade, seconds: 
                 # The course's own statements miss the results of the slow ones that we skip.
                 if code not in course:
                     grade.problems.append(f"Cell {number}, `{code.splitlines()[0][:60]}`: {error}")
-            if code not in course and allowance > 0 >= (
-                allowance := allowance - (time.monotonic() - started)
-            ):
+            if code in course or allowance <= 0:
+                continue
+            allowance -= time.monotonic() - started
+            if allowance <= 0:
                 grade.problems.append(
                     f"Time ran out at cell {number}. From there on, only definitions ran."
                 )

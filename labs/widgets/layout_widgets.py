@@ -33,12 +33,11 @@ class WindowExplorer(Panel):
         size, stride = self.block_size.value, self.stride.value
         starts = [i * stride for i in range(self.count_windows(len(self.tokens), size, stride))]
         targets = [start + 1 + i for start in starts for i in range(size)]
+        possible = len(self.tokens) - 1
         totals = {
             "window" if len(starts) == 1 else "windows": len(starts),
             "predictions": len(targets),
-            f"of {len(self.tokens) - 1} possible targets never used": len(self.tokens)
-            - 1
-            - len(set(targets)),
+            f"of {possible} possible targets never used": possible - len(set(targets)),
         }
         return join(stats(totals), data_views.windows(self.tokens, starts, size))
 

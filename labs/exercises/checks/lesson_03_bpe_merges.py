@@ -124,11 +124,11 @@ EXERCISES = [
             Mistake(
                 "Your keys are joined strings. Use tuples: `c`+`at` and `ca`+`t` are different "
                 "pairs.",
-                lambda tokens: Counter((a + b for a, b in count_pairs(tokens).elements())),
+                lambda tokens: Counter(a + b for a, b in count_pairs(tokens).elements()),
             ),
             Mistake(
                 "You look past the end. The last token has no neighbour on its right.",
-                lambda tokens: Counter(((t, tokens[i + 1]) for i, t in enumerate(tokens))),
+                lambda tokens: Counter((t, tokens[i + 1]) for i, t in enumerate(tokens)),
             ),
         ],
         agree=_in_order,

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 
 import regex
 
@@ -17,7 +18,7 @@ def normalize(text: str) -> str:
 
 def pre_split(text: str, pattern: str) -> list[str]:
     cuts = sorted({0, len(text), *(at for m in regex.finditer(pattern, text) for at in m.span())})
-    return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def encode_with_specials(text: str, encode: Encode, specials: dict[str, int]) -> list[int]:

@@ -40,11 +40,12 @@ def _observe_batches(
     if batches[0] is None:
         return None
     x, y = (np.concatenate([np.asarray(batch[i]) for batch in batches]).astype(int) for i in (0, 1))
+    shapes = [list(np.shape(part)) for part in batches[0]]
     if x.ndim != 2 or x.shape != y.shape:
-        return {"shapes": [list(np.shape(part)) for part in batches[0]]}
+        return {"shapes": shapes}
     return {
         "types": [_type(part) for part in batches[0]],
-        "shapes": [list(np.shape(part)) for part in batches[0]],
+        "shapes": shapes,
         "rows are windows": bool((np.diff(x) == GAP).all()),
         "y is one token later": bool((y == x + GAP).all()),
         "y equals x": bool((y == x).all()),
